@@ -1,0 +1,79 @@
+"""Finds speech in the last two seconds, with a small network on the shared log-mel frames."""
+
+from functools import cache
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from voxgauge.features import Floats, FrontEnd
+from voxgauge.history import History
+from voxgauge.models.bundle import SHIPPED, read_spec
+from voxgauge.models.known_answer import load_verified
+from voxgauge.models.spec import FORMAT, STEP_SAMPLES, NetworkFile
+
+WINDOW_STEPS = 32
+WINDOW_SAMPLES = WINDOW_STEPS * STEP_SAMPLES
+FRONT_END = FrontEnd()
+WINDOW_FRAMES = WINDOW_SAMPLES // FRONT_END.hop_samples
+GATE_FILE = "gate.yaml"
+# The network gives SNR in this unit, so that one tolerance fits all its outputs.
+SNR_UNIT_DB = 20.0
+_FOLDER = SHIPPED / "gate"
+# Speech with more of its samples near the peak than this has had its tops cut off.
+_NEAR_PEAK = 0.7
+_CLIPPED_SHARE = 0.17
+
+
+class GateSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    format: int = FORMAT
+    network: NetworkFile
+    # How sure the network must be that the window holds speech at all.
+    presence_threshold: float
+
+
+class Speech(Struct, frozen=True, kw_only=True):
+    """The speech in one window."""
+
+    steps: NDArray[np.bool_]  # For each 64 ms, oldest first.
+    level_dbfs: float
+    snr_db: float
+    clipped: bool
+
+
+class SpeechDetector:
+    def __init__(self) -> None:
+        self._spec = _gate_spec()
+        self._network = load_verified(_FOLDER, self._spec.network, FRONT_END)
+        self.reset()
+
+    def reset(self) -> None:
+        self._frames = History(np.full((WINDOW_FRAMES, FRONT_END.width), -1, np.float32))
+        self._samples = History(np.zeros(WINDOW_SAMPLES, np.float32))
+
+    def append(self, samples: Floats, frames: Floats) -> None:
+        self._samples.append(samples)
+        self._frames.append(frames)
+
+    def detect(self) -> Speech | None:
+        """The speech in the window that ends at the newest sample, if there is any."""
+        outputs = self._network.step(self._frames.last(WINDOW_FRAMES))
+        if outputs["presence"][0] < self._spec.presence_threshold:
+            return None
+        steps = outputs["speech"] > 0.5
+        spoken = self._samples.last(WINDOW_SAMPLES).reshape(WINDOW_STEPS, STEP_SAMPLES)[steps]
+        power = np.square(spoken, out=spoken)
+        peak = power.max(initial=0)
+        if not peak:
+            return None
+        return Speech(
+            steps=steps,
+            level_dbfs=float(10 * np.log10(power.mean())),
+            snr_db=float(outputs["snr"][0]) * SNR_UNIT_DB,
+            clipped=np.count_nonzero(power > peak * _NEAR_PEAK**2) > _CLIPPED_SHARE * power.size,
+        )
+
+
+@cache
+def _gate_spec() -> GateSpec:
+    return read_spec(_FOLDER / GATE_FILE, GateSpec)

@@ -1,0 +1,1 @@
+"""Model bundles and the running of their networks."""

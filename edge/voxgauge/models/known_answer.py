@@ -1,0 +1,69 @@
+"""The test that a network computes on this machine what it computed when it was exported."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from voxgauge.errors import BundleError
+from voxgauge.features import SAMPLE_RATE, Floats, FrontEnd, extract
+from voxgauge.models.network import Network
+from voxgauge.models.spec import NetworkFile
+
+_PROBE_FRAMES = 160
+
+
+def record(path: Path, front_end: FrontEnd, *, tolerance: float) -> NetworkFile:
+    """Describe a freshly exported network for its `model.yaml`."""
+    content = path.read_bytes()
+    outputs = _answer(Network(content), front_end)
+    return NetworkFile(
+        file=path.name,
+        sha256=hashlib.sha256(content).hexdigest(),
+        known_answer={name: out.astype(float).round(5).tolist() for name, out in outputs.items()},
+        tolerance=tolerance,
+    )
+
+
+def load_verified(folder: Path, expected: NetworkFile, front_end: FrontEnd) -> Network:
+    """Load a network, or raise BundleError if its file or its answer is wrong."""
+    path = folder / expected.file
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise BundleError(f"{path}: {error.strerror}") from error
+    if hashlib.sha256(content).hexdigest() != expected.sha256:
+        raise BundleError(f"{path}: damaged, its checksum is not the one in model.yaml")
+    try:
+        network = Network(content)
+        outputs = _answer(network, front_end)
+        errors = [np.abs(out - expected.known_answer[name]).max() for name, out in outputs.items()]
+    except (ValueError, RuntimeError, KeyError) as error:
+        cause = " ".join(str(error).split())
+        raise BundleError(f"{path}: does not run as model.yaml describes it ({cause})") from error
+    if not np.max(errors) <= expected.tolerance:
+        raise BundleError(
+            f"{path}: failed its known-answer test"
+            f" (off by {np.max(errors):.3g}, allowed {expected.tolerance:g})"
+        )
+    return network
+
+
+def _answer(network: Network, front_end: FrontEnd) -> dict[str, Floats]:
+    steps = -(-_PROBE_FRAMES // network.step_frames)
+    frames = extract(_probe(steps * network.step_frames * front_end.hop_samples), front_end)
+    for step in np.split(frames, steps):
+        outputs = network.step(step)
+    network.reset()
+    return {name: values.ravel() for name, values in outputs.items()}
+
+
+def _probe(samples: int) -> Floats:
+    """Buzzing syllables with a gliding pitch and resonance. Stored bundles depend on this formula."""
+    seconds = np.arange(samples) / SAMPLE_RATE
+    cycle = (130 * seconds + 4 * np.sin(5 * seconds)) % 1
+    ringing = np.sin(2 * np.pi * cycle * (5 + 2 * np.sin(11 * seconds))) + 0.4 * np.sin(90 * cycle)
+    syllables = 0.02 + np.sin(12 * seconds) ** 2
+    hiss = 0.001 * np.sin(np.arange(samples) ** 2 % 10_007)
+    probe: Floats = (0.2 * syllables * ringing * np.exp(-5 * cycle) + hiss).astype(np.float32)
+    return probe

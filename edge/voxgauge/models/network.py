@@ -1,0 +1,66 @@
+"""One TFLite network with explicit state.
+
+The network has one signature. Its input `frames` is float32, shaped (1, frames, width). Every other
+input `x` is state: it starts at zero, and the output `next_x` is its value for the next call.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from voxgauge.features import Floats
+
+
+class Network:
+    """Runs on one thread of the CPU. Not safe to share between threads."""
+
+    def __init__(self, content: bytes) -> None:
+        with _native_log_silenced():
+            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter.allocate_tensors()
+        signature = self._interpreter.get_signature_runner()
+        inputs, outputs = signature.get_input_details(), signature.get_output_details()
+        frames = inputs.pop("frames")
+        self._frames_index = frames["index"]
+        _, self.step_frames, self.width = map(int, frames["shape"])
+        self._state_indices = [
+            (detail["index"], outputs.pop(f"next_{name}")["index"])
+            for name, detail in inputs.items()
+        ]
+        self._zero_state = [
+            np.full(detail["shape"], detail["quantization"][1], detail["dtype"])
+            for detail in inputs.values()
+        ]
+        self._output_indices = {name: detail["index"] for name, detail in outputs.items()}
+        self.reset()
+
+    def reset(self) -> None:
+        self._state = self._zero_state
+
+    def step(self, frames: Floats) -> dict[str, Floats]:
+        """Run on (step_frames, width) frames, and return the outputs that are not state."""
+        interpreter = self._interpreter
+        interpreter.set_tensor(self._frames_index, frames[None])
+        for (index, _), value in zip(self._state_indices, self._state, strict=True):
+            interpreter.set_tensor(index, value)
+        interpreter.invoke()
+        self._state = [interpreter.get_tensor(index) for _, index in self._state_indices]
+        return {name: interpreter.get_tensor(i)[0] for name, i in self._output_indices.items()}
+
+
+@contextmanager
+def _native_log_silenced() -> Iterator[None]:
+    """LiteRT announces its delegate on standard error from C++, and has no switch for that."""
+    sys.stderr.flush()
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as sink:
+            os.dup2(sink.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

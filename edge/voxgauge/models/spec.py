@@ -1,0 +1,98 @@
+"""The schema of a bundle's `model.yaml`."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from voxgauge.features import SAMPLE_RATE, FrontEnd
+from voxgauge.results import Reason
+
+FORMAT = 1
+# Hops are whole steps of the speech gate.
+STEP_SAMPLES = 1024
+_LONGEST_HOP_SAMPLES = 16 * STEP_SAMPLES
+
+_Frames = Annotated[int, Meta(ge=1, le=10_000)]
+
+
+class NetworkFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A `.tflite` file, and what it must answer to the built-in probe."""
+
+    file: Annotated[str, Meta(pattern=r"^[\w.-]+\.tflite$")]
+    sha256: str
+    known_answer: dict[str, list[float]]
+    tolerance: Annotated[float, Meta(gt=0)]
+
+
+class Scale(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The classes of a model, from clearest to least clear, and their place on the 0-100 scale."""
+
+    labels: tuple[str, ...]
+    # For a classifier: the score of each class.
+    values: tuple[Annotated[float, Meta(ge=0, le=100)], ...] = ()
+    # The scores between classes, falling. Without them the likeliest class is the severity.
+    boundaries: tuple[float, ...] = ()
+    # For a network that outputs a score: one window's deviation, which gives the probabilities.
+    spread: Annotated[float, Meta(gt=0)] = 10.0
+
+    def __post_init__(self) -> None:
+        if self.values and len(self.values) != len(self.labels):
+            raise ValueError("values needs one number for each label")
+        if (self.boundaries or not self.values) and len(self.boundaries) != len(self.labels) - 1:
+            raise ValueError("boundaries needs one number between each pair of labels")
+        if any(upper < lower for upper, lower in pairwise(self.boundaries)):
+            raise ValueError("boundaries must fall")
+
+    def severity(self, score: float, probabilities: Mapping[str, float]) -> str:
+        if self.boundaries:
+            return self.labels[sum(score < boundary for boundary in self.boundaries)]
+        return max(probabilities, key=probabilities.__getitem__)
+
+    def score(self, probabilities: Sequence[float]) -> float:
+        return sum(share * value for share, value in zip(probabilities, self.values, strict=True))
+
+    def probabilities(self, score: float) -> list[float]:
+        width = self.spread * math.sqrt(2)
+        above = [math.erfc((boundary - score) / width) / 2 for boundary in self.boundaries]
+        return [upper - lower for lower, upper in pairwise([0.0, *above, 1.0])]
+
+
+class ModelSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Everything that the runtime needs to know about a model."""
+
+    format: int = FORMAT
+    # It becomes an MQTT topic level.
+    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z")]
+    # Changes whenever scores could; a new version starts a new baseline.
+    version: str
+    description: str = ""
+    network: NetworkFile
+    front_end: FrontEnd
+    hop_frames: _Frames
+    # `window`: a score covers the last `context_frames`.
+    # `utterance`: it covers the utterance so far, and starts afresh after `context_frames`.
+    context: Literal["window", "utterance"]
+    context_frames: _Frames
+    scale: Scale
+    gates: tuple[Reason, ...] = ("no_speech", "too_short", "too_noisy", "clipped", "other_speaker")
+    trend: bool = True
+    training: dict[str, Any] = {}
+    results: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        if self.hop_samples % STEP_SAMPLES or self.hop_samples > _LONGEST_HOP_SAMPLES:
+            raise ValueError(
+                f"the hop is {self.hop_samples} samples; it must be a multiple of {STEP_SAMPLES}"
+                f" up to {_LONGEST_HOP_SAMPLES}"
+            )
+
+    @property
+    def hop_samples(self) -> int:
+        return self.hop_frames * self.front_end.hop_samples
+
+    @property
+    def hop_s(self) -> float:
+        return self.hop_samples / SAMPLE_RATE

@@ -1,0 +1,116 @@
+"""Brings audio of any rate and channel count to 16 kHz mono."""
+
+import numpy as np
+import soxr
+from numpy.typing import ArrayLike
+
+from voxgauge.errors import AudioError
+from voxgauge.features import SAMPLE_RATE, Floats
+
+LOWEST_RATE = 8_000
+HIGHEST_RATE = 384_000
+MOST_CHANNELS = 64
+# Float audio on the scale of 32-bit integers still fits; past it, powers overflow.
+_LARGEST_SAMPLE = 2.0**32
+_LOUDNESS_MEMORY_S = 4.0
+_SWITCH_POWER_RATIO = 2.0
+_SMALLEST_FEED_S = 0.002
+
+
+class Resampler:
+    """Holds blocks back until a reader's request can be met.
+
+    Work is cut at the reader's positions and never at block edges, so block sizes change nothing
+    and small blocks cost only a copy.
+    """
+
+    def __init__(self, sample_rate: float) -> None:
+        if not LOWEST_RATE <= sample_rate <= HIGHEST_RATE:
+            raise AudioError(
+                f"the sample rate is {sample_rate} Hz; voxgauge takes {LOWEST_RATE} to {HIGHEST_RATE}"
+            )
+        self._rate = sample_rate
+        self._stream = None
+        if sample_rate != SAMPLE_RATE:
+            self._stream = soxr.ResampleStream(sample_rate, SAMPLE_RATE, 1, quality="MQ")
+        self._blocks: list[Floats] = []
+        self._held = 0
+        self._fed = 0
+        self._read = 0
+        self._ready = np.zeros(0, np.float32)
+        self._loudness: np.ndarray | None = None
+        self._channel = 0
+
+    @property
+    def received(self) -> int:
+        """Frames written, at the source's rate."""
+        return self._fed + self._held
+
+    def write(self, block: ArrayLike) -> None:
+        """Take a copy of (frames,) or (frames, channels) samples. A refused block changes nothing."""
+        samples = _as_floats(np.asarray(block))
+        if not len(samples):
+            return
+        if self._loudness is None:
+            self._loudness = np.zeros(samples.shape[1])
+        if samples.shape[1] != len(self._loudness):
+            raise AudioError(f"got {samples.shape[1]} channels after {len(self._loudness)}")
+        self._blocks.append(samples)
+        self._held += len(samples)
+
+    def read(self, count: int) -> Floats | None:
+        """Exactly `count` samples, or None until enough has been written."""
+        while len(self._ready) < count:
+            wanted = count - len(self._ready)
+            if self._stream is not None:
+                due = int((self._read + count) * self._rate / SAMPLE_RATE) - self._fed
+                wanted = max(due, int(_SMALLEST_FEED_S * self._rate))
+            if wanted > self._held:
+                return None
+            self._convert(wanted, last=False)
+        samples, self._ready = self._ready[:count], self._ready[count:]
+        self._read += count
+        return samples
+
+    def drain(self) -> Floats:
+        """All that is left. The resampler cannot be used afterwards."""
+        if self._blocks:
+            self._convert(self._held, last=True)
+        return self._ready
+
+    def _convert(self, frames: int, *, last: bool) -> None:
+        held = self._blocks[0] if len(self._blocks) == 1 else np.concatenate(self._blocks)
+        self._blocks = [held[frames:]]
+        self._held -= frames
+        self._fed += frames
+        mono = self._loudest_channel(held[:frames])
+        if self._stream is not None:
+            mono = self._stream.resample_chunk(np.ascontiguousarray(mono), last=last)
+        self._ready = np.concatenate((self._ready, mono)) if len(self._ready) else mono
+
+    def _loudest_channel(self, samples: Floats) -> Floats:
+        """A mix would add a dead channel's hum, and cancel channels wired in opposite phase."""
+        loudness = self._loudness
+        if loudness is not None and len(loudness) > 1 and len(samples):
+            loudness *= np.exp(-len(samples) / (self._rate * _LOUDNESS_MEMORY_S))
+            loudness += [channel.var() * len(samples) for channel in samples.T]
+            if loudness.max() > _SWITCH_POWER_RATIO * loudness[self._channel]:
+                self._channel = int(loudness.argmax())
+        return samples[:, self._channel]
+
+
+def _as_floats(block: np.ndarray) -> Floats:
+    if block.ndim == 1:
+        block = block[:, None]
+    if block.ndim != 2 or not 1 <= block.shape[1] <= MOST_CHANNELS:
+        raise AudioError(
+            f"a block is shaped (frames,) or (frames, channels) with at most {MOST_CHANNELS}"
+            f" channels, not {block.shape}"
+        )
+    if block.dtype in (np.int16, np.int32):
+        return np.multiply(block, -1 / np.iinfo(block.dtype).min, dtype=np.float32)
+    if block.dtype.kind != "f":
+        raise AudioError(f"samples are floats, int16 or int32, not {block.dtype}")
+    if not float(np.abs(block).max(initial=0)) <= _LARGEST_SAMPLE:
+        raise AudioError("the audio holds NaN, infinite or absurdly large samples")
+    return block.astype(np.float32)

@@ -1,0 +1,63 @@
+"""Adds one model's results up into a verdict on a recording, a minute or a session."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from voxgauge.models.spec import Scale
+from voxgauge.results import Reason, Result
+
+# When most speech was too noisy or clipped, the few windows that slipped through are suspect too.
+_LEAST_SCORED_SHARE = 1 / 3
+
+
+class Verdict(Struct, frozen=True, kw_only=True):
+    """Either `score` or `reason` is set."""
+
+    score: float | None = None
+    severity: str | None = None
+    probabilities: Mapping[str, float] | None = None
+    reason: Reason | None = None
+    speech_s: float = 0.0  # The speech behind the score.
+    unscored_s: Mapping[Reason, float] = {}  # The rest of the speech, by reason.
+
+
+class Tally:
+    """Weights each result by the speech it newly counted, in constant memory."""
+
+    def __init__(self, scale: Scale, results: Iterable[Result] = ()) -> None:
+        self._scale = scale
+        self._speech_s = 0.0
+        self._score = 0.0
+        self._probabilities = dict.fromkeys(scale.labels, 0.0)
+        self._unscored_s: defaultdict[Reason, float] = defaultdict(float)
+        for result in results:
+            self.add(result)
+
+    def add(self, result: Result) -> None:
+        if result.score is not None:
+            self._speech_s += result.speech_s
+            self._score += result.score * result.speech_s
+            for label, share in (result.probabilities or {}).items():
+                self._probabilities[label] += share * result.speech_s
+        elif result.reason is not None and result.speech_s:
+            self._unscored_s[result.reason] += result.speech_s
+
+    def verdict(self) -> Verdict:
+        speech_s, unscored_s = self._speech_s, dict(self._unscored_s)
+        spoiled_s = unscored_s.get("too_noisy", 0) + unscored_s.get("clipped", 0)
+        if speech_s <= _LEAST_SCORED_SHARE * (speech_s + spoiled_s):
+            reason = max(unscored_s, key=unscored_s.__getitem__, default="no_speech")
+            if speech_s:
+                unscored_s[reason] += speech_s
+            return Verdict(reason=reason, unscored_s=unscored_s)
+        score = self._score / speech_s
+        probabilities = {label: total / speech_s for label, total in self._probabilities.items()}
+        return Verdict(
+            score=score,
+            severity=self._scale.severity(score, probabilities),
+            probabilities=probabilities,
+            speech_s=speech_s,
+            unscored_s=unscored_s,
+        )

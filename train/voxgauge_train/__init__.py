@@ -1,0 +1,1 @@
+"""Corpora, augmentation, architectures, fitting, export and evaluation for voxgauge."""
