@@ -29,6 +29,8 @@ class Rater:
 
     def rate(self, speech: Speech | None, now: int, offset_s: float, *, final: bool) -> Result:
         """The result for the window that ends at step `now`."""
+        if speech is None:
+            self._tracker.dismiss(now)
         admission = speech and self._tracker.admit(speech, now, final=final)
         if speech is None or admission is None:
             return Result(model=self.spec.name, offset_s=offset_s, reason="no_speech")

@@ -14,7 +14,7 @@ MOST_CHANNELS = 64
 _LARGEST_SAMPLE = 2.0**32
 _LOUDNESS_MEMORY_S = 4.0
 _SWITCH_POWER_RATIO = 2.0
-_SMALLEST_FEED_S = 0.002
+_SMALLEST_FEED_S = 0.004
 
 
 class Resampler:
@@ -32,7 +32,9 @@ class Resampler:
         self._rate = sample_rate
         self._stream = None
         if sample_rate != SAMPLE_RATE:
-            self._stream = soxr.ResampleStream(sample_rate, SAMPLE_RATE, 1, quality="MQ")
+            # At a microphone's rates, "LQ" halves the delay to 20 ms and only dulls the top band.
+            quality = "LQ" if sample_rate > SAMPLE_RATE else "HQ"
+            self._stream = soxr.ResampleStream(sample_rate, SAMPLE_RATE, 1, quality=quality)
         self._blocks: list[Floats] = []
         self._held = 0
         self._fed = 0

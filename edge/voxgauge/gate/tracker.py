@@ -14,6 +14,7 @@ _SHORTEST_WORD = 3
 _ENOUGH_WHILE_SPEAKING = 14
 _PAUSE = 2
 _UTTERANCE_GAP = 12
+_UNDECIDED = 8
 
 
 class Admission(Struct, frozen=True):
@@ -33,6 +34,10 @@ class SpeechTracker:
         self._counted_until = 0
         self._last_speech = -WINDOW_STEPS
         self._utterance_start = 0
+
+    def dismiss(self, now: int) -> None:
+        """The window has no speech. Only its newest steps may yet turn out to begin a word."""
+        self._counted_until = max(self._counted_until, now - _UNDECIDED)
 
     def admit(self, speech: Speech, now: int, *, final: bool) -> Admission | None:
         """What to judge in the window that ends at step `now`; `final` means no more will come."""

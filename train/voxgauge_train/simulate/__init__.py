@@ -1,0 +1,1 @@
+"""Simulated dysarthria: healthy recordings, resynthesised with graded impairments."""
