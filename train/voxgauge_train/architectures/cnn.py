@@ -8,7 +8,8 @@ from voxgauge.features import Floats, FrontEnd
 from voxgauge_train.architectures.scaling import feature_scale
 from voxgauge_train.architectures.step import STEP_FRAMES, Step
 
-WINDOW_FRAMES = 128
+CONTEXT = "window"
+CONTEXT_FRAMES = 128
 _ROWS = 128
 _FILTERS = (32, 64, 128)
 _WINDOW_COLUMNS = 14  # What three convolutions and pools leave of a window.

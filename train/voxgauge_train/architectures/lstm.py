@@ -8,6 +8,8 @@ from voxgauge.features import FrontEnd
 from voxgauge_train.architectures.scaling import feature_scale
 from voxgauge_train.architectures.step import STEP_FRAMES, Step
 
+CONTEXT = "utterance"
+CONTEXT_FRAMES = 512
 _UNITS = 128
 # Only the matrix products are int8. Rounding the cell state at every frame would erase what it
 # gathers slowly, and these operators are a small part of the work.
@@ -16,11 +18,13 @@ _FLOAT_OPS = ("ADD", "MUL", "LOGISTIC", "TANH", "SPLIT", "SOFTMAX")
 
 def build(front_end: FrontEnd, classes: int) -> keras.Model:
     """Takes (batch, frames, width), and passes over frames that are all zero."""
+    recurrence = keras.layers.LSTM(_UNITS, name="lstm")
+    recurrence.supports_masking = True  # It obeys the mask anyway. This stops a false warning.
     layers = [
         keras.Input((None, front_end.width)),
         keras.layers.Rescaling(feature_scale(front_end).tolist()),
         keras.layers.Masking(),
-        keras.layers.LSTM(_UNITS, name="lstm"),
+        recurrence,
         keras.layers.Dense(classes, "softmax", dtype="float32", name="classes"),
     ]
     return keras.Sequential(layers, name="lstm")

@@ -1,0 +1,59 @@
+"""`voxgauge-train fit`"""
+
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, layout_option, read_and_report
+from voxgauge_train.quiet import quiet
+from voxgauge_train.recipe import load_recipe, shipped_recipes
+
+
+@click.command(epilog=f"Shipped recipes: {', '.join(shipped_recipes())}.")
+@click.argument("recipe")
+@click.argument("corpora", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--out", required=True, type=FOLDER, help="The run's folder.")
+@layout_option
+@click.option("--noise", type=EXISTING_FOLDER, help="Augment with the noises in this folder.")
+@click.option("--rooms", type=EXISTING_FOLDER, help="Augment with these room responses.")
+@click.option(
+    "--hold-out",
+    multiple=True,
+    metavar="SPEAKERS",
+    help="The test speakers, separated by commas. By default they are drawn from each class.",
+)
+@click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change a field of the recipe, such as epochs=5 or split.by=clip. Repeatable.",
+)
+@click.option("--cache", type=FOLDER, help="Where features are kept.  [default: beside the run]")
+def command(
+    recipe: str,
+    corpora: tuple[Path, ...],
+    out: Path,
+    layout: str | None,
+    noise: Path | None,
+    rooms: Path | None,
+    hold_out: tuple[str, ...],
+    overrides: tuple[str, ...],
+    cache: Path | None,
+) -> None:
+    """Train a recipe on one or more corpora.
+
+    RECIPE is a shipped recipe or a YAML file. Each corpus is a folder or a CSV manifest.
+    Repeat the command to resume a run that was stopped.
+    """
+    plan = load_recipe(recipe, overrides)
+    if speakers := tuple(filter(None, map(str.strip, ",".join(hold_out).split(",")))):
+        plan = replace(plan, split=replace(plan.split, test_speakers=speakers))
+    read = [read_and_report(path, layout) for path in corpora]
+    with quiet():
+        from voxgauge_train.fitting.fit import fit
+
+    cache = cache or out.absolute().parent / "feature-cache"
+    fit(plan, read, out, cache=cache, noise=noise, rooms=rooms, report=click.echo)
+    click.echo(f"Finished. Make a bundle with: voxgauge-train export {out} --out FOLDER")

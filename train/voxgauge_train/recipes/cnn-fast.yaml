@@ -1,0 +1,14 @@
+description: The lightweight CNN of Mohammed and Al-Shakarchy, on log-mel
+architecture: cnn
+soft_targets: true
+split: {test_share: 0.2, validation_share: 0.05}
+# Half a window costs half as much, and the global average does not mind.
+crop_frames: [64, 64]
+batch_size: 32
+class_weights: true
+learning_rate: 0.002
+schedule: cosine
+epochs: 1000
+max_steps: 9000
+# Twice as fast where the processor has bfloat16 instructions, and far slower where it has none.
+mixed_bfloat16: true
