@@ -1,7 +1,43 @@
 """Rates the clarity of speech in streaming audio."""
 
-from voxgauge.errors import AudioError, BundleError, SettingsError, VoxgaugeError
-from voxgauge.results import Result
-from voxgauge.scorer import Scorer
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["AudioError", "BundleError", "Result", "Scorer", "SettingsError", "VoxgaugeError"]
+from voxgauge.errors import AudioError, BundleError, SettingsError, VoxgaugeError
+
+if TYPE_CHECKING:
+    from voxgauge.files import FileScore, FileScorer, score_file
+    from voxgauge.results import Result
+    from voxgauge.scorer import Scorer
+
+__version__ = "0.1.0"
+__all__ = [
+    "AudioError",
+    "BundleError",
+    "FileScore",
+    "FileScorer",
+    "Result",
+    "Scorer",
+    "SettingsError",
+    "VoxgaugeError",
+    "score_file",
+]
+
+# Imported on first use, so that the command can limit BLAS threads before NumPy loads.
+_MODULES = {
+    "FileScore": "files",
+    "FileScorer": "files",
+    "Result": "results",
+    "Scorer": "scorer",
+    "score_file": "files",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'voxgauge' has no attribute {name!r}")
+    return getattr(import_module(f"voxgauge.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,47 @@
+"""The `voxgauge` command. Each subcommand is the function of that name in the file of that name.
+
+Those files import the runtime inside the function, so that `--help` and the others stay quick.
+"""
+
+import os
+import signal
+import sys
+
+import click
+
+from voxgauge import __version__
+from voxgauge.cli.bench import bench
+from voxgauge.cli.demo import demo
+from voxgauge.cli.devices import devices
+from voxgauge.cli.output import complain
+from voxgauge.cli.run import run
+from voxgauge.cli.score import score
+from voxgauge.errors import SettingsError, VoxgaugeError
+
+
+@click.group(
+    commands=[bench, demo, devices, run, score],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="voxgauge")
+def voxgauge() -> None:
+    """Rate the clarity of speech on this device, and publish scores and trends over MQTT."""
+
+
+def main() -> None:
+    # The matrices are tiny: a pool of BLAS threads only spins, and it starts when NumPy loads.
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[name] = "1"
+    try:
+        sys.exit(voxgauge(prog_name="voxgauge", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        complain(error.format_message())
+        sys.exit(error.exit_code)
+    except VoxgaugeError as error:
+        complain(str(error))
+        sys.exit(2 if isinstance(error, SettingsError) else 1)
+    except click.Abort:
+        sys.exit(128 + signal.SIGINT)

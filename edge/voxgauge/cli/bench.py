@@ -1,0 +1,39 @@
+"""voxgauge bench"""
+
+import json
+
+import click
+
+from voxgauge.cli import options
+from voxgauge.cli.output import print_table
+
+
+@click.command()
+@options.model
+@click.option(
+    "--rate", type=click.IntRange(8000, 384_000), default=48_000, metavar="HZ", show_default=True
+)
+@click.option(
+    "--seconds",
+    type=click.IntRange(1, 86_400),
+    default=120,
+    metavar="S",
+    show_default=True,
+    help="Of speech, for each row.",
+)
+@options.as_json
+def bench(model: tuple[str, ...], rate: int, seconds: int, as_json: bool) -> None:
+    """Measure scoring on this board: each shipped model, or the given ones together."""
+    from msgspec import to_builtins
+
+    from voxgauge.messages import rounded
+    from voxgauge.models.bundle import shipped_models
+    from voxgauge.speed import measure_speed
+
+    groups = [model] if model else [(name,) for name in shipped_models()]
+    speeds = [measure_speed(group, sample_rate=rate, audio_s=seconds) for group in groups]
+    rows = rounded(to_builtins(speeds))
+    if as_json:
+        print("\n".join(map(json.dumps, rows)))
+    else:
+        print_table(list(rows[0]), [[str(value) for value in row.values()] for row in rows])

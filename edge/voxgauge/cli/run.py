@@ -1,0 +1,45 @@
+"""voxgauge run"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from voxgauge.cli import options
+from voxgauge.cli.output import start_logging
+
+
+@click.command()
+@click.option("--config", type=Path, metavar="FILE", help="A YAML file of these settings.")
+@click.option("--device", metavar="NAME", help="A microphone, by any part of its name.")
+@click.option("--input", metavar="FILE", help="A recording, or - for 16-bit PCM on standard input.")
+@click.option("--rate", metavar="HZ", help="Of piped PCM, or to ask of the microphone.")
+@click.option("--channels", metavar="N", help="Of piped PCM, or to ask of the microphone.")
+@options.channel
+@options.fast
+@click.option("--recorded-at", metavar="TIME", help="When the input began, as 2025-03-01T09:30.")
+@options.model
+@click.option("--id", metavar="NAME", help="The device's name in topics. Default: a random one.")
+@click.option("--state-dir", metavar="DIR", help="For history. Default: ~/.local/state/voxgauge.")
+@click.option("--session-limit-s", metavar="S", help="End a forgotten session. Default: 3600.")
+@options.broker
+@options.listen
+@click.option("--username", metavar="NAME", help="For the broker.")
+@click.option("--password-file", metavar="FILE", help="Or set VOXGAUGE_PASSWORD.")
+@click.option("--ca-file", metavar="FILE", help="Trust this authority for the broker.")
+@click.option("--cert-file", metavar="FILE", help="A client certificate.")
+@click.option("--key-file", metavar="FILE", help="Its private key.")
+@options.no_dashboard
+@click.option("--verbose", is_flag=True, default=None, help="Log every score.")
+def run(config: Path | None, **flags: Any) -> None:
+    """Listen to a microphone or a recording, and publish over MQTT.
+
+    Each option can also be a VOXGAUGE_* variable, or a key in the --config file.
+    """
+    from voxgauge.service import run_monitor
+    from voxgauge.settings import load_login, load_settings
+
+    settings = load_settings(flags, os.environ, config)
+    start_logging(verbose=settings.verbose)
+    run_monitor(settings, load_login(settings, os.environ))

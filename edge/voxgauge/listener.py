@@ -1,0 +1,140 @@
+"""Turns blocks and commands into messages. It has no clock, socket or disk of its own."""
+
+import uuid
+from collections.abc import Callable
+from datetime import datetime
+
+import numpy as np
+
+from voxgauge.messages import Command, Message, Score, SessionState
+from voxgauge.results import Reason, Result
+from voxgauge.scorer import Scorer
+from voxgauge.sources import Block
+from voxgauge.summaries import Session, Summarizer
+
+_REMEMBERED_COMMANDS = 1024
+# The resampler holds a few milliseconds back, so a hop's result can come just after its end.
+_RECHECK_S = 0.004
+
+
+class Listener:
+    """`scorer` must include declined results, since they mark the passing of time."""
+
+    def __init__(
+        self,
+        scorer: Scorer,
+        *,
+        stream_id: str,
+        time_at: Callable[[float], datetime],
+        session_limit_s: float,
+        muted: bool = False,
+    ) -> None:
+        self._scorer, self._time_at, self._session_limit_s = scorer, time_at, session_limit_s
+        self._summarizer = Summarizer(scorer.specs, stream_id, time_at)
+        self.specs = scorer.specs
+        self._first_model = next(iter(self.specs))
+        self.muted = muted
+        self.unscored_s: dict[Reason, float] = {}
+        self._rated_until_s = dict.fromkeys(self.specs, 0.0)
+        self._obeyed_at_s: dict[str | int, float] = {}
+
+    @property
+    def wanted_s(self) -> float:
+        """How much more audio it takes until there may be something to say."""
+        due_s = min(self._rated_until_s[name] + spec.hop_s for name, spec in self.specs.items())
+        if session := self._summarizer.session:
+            due_s = min(due_s, session.ends_at_s)
+        return max(due_s - self._scorer.offset_s, _RECHECK_S)
+
+    def hear(self, block: Block) -> list[Message]:
+        messages: list[Message] = []
+        if block.gap_s or block.sample_rate != self._scorer.sample_rate:
+            messages += self._skip(block.gap_s)
+            self._scorer.reset(block.sample_rate, offset_s=self._scorer.offset_s)
+        samples = block.samples
+        if session := self._summarizer.session:
+            left = max(round((session.ends_at_s - self._scorer.offset_s) * block.sample_rate), 0)
+            if left <= len(samples):
+                messages += [*self._push(samples[:left]), *self._cut(), self.state()]
+                samples = samples[left:]
+        return messages + self._push(samples)
+
+    def obey(self, command: Command) -> list[Message]:
+        """Apply a command at the newest sample. The last message is the answer."""
+        if command.id is not None:
+            if command.id in self._obeyed_at_s:
+                return [self.state(command, self._obeyed_at_s[command.id])]
+            self._obeyed_at_s[command.id] = self._scorer.offset_s
+            if len(self._obeyed_at_s) > _REMEMBERED_COMMANDS:
+                del self._obeyed_at_s[next(iter(self._obeyed_at_s))]
+        messages: list[Message] = []
+        if command.action == "start":
+            ends_at_s = self._scorer.offset_s + (command.duration_s or self._session_limit_s)
+            session = Session(id=str(uuid.uuid4()), label=command.label, ends_at_s=ends_at_s)
+            messages = self._cut(session)
+        elif command.action == "stop" and self._summarizer.session:
+            messages = self._cut()
+        elif command.action in ("mute", "unmute"):
+            self.muted = command.action == "mute"
+        return [*messages, self.state(command)]
+
+    def finish(self) -> list[Message]:
+        return [*self._cut(), self.state()]
+
+    def state(self, command: Command | None = None, offset_s: float | None = None) -> SessionState:
+        session = self._summarizer.session
+        offset_s = self._scorer.offset_s if offset_s is None else offset_s
+        return SessionState(
+            time=self._time_at(offset_s),
+            id=command.id if command else None,
+            action=command.action if command else None,
+            state="muted" if self.muted else "active" if session else "idle",
+            session=session.id if session else None,
+            label=session.label if session else None,
+            offset_s=offset_s,
+        )
+
+    def _push(self, samples: np.ndarray) -> list[Message]:
+        if not len(samples):
+            return []
+        if self.muted:
+            return self._flush(len(samples) / self._scorer.sample_rate)
+        return self._report(self._scorer.push(samples))
+
+    def _skip(self, gap_s: float) -> list[Message]:
+        """A session that runs out during a gap still ends on time."""
+        session = self._summarizer.session
+        if session and (left_s := session.ends_at_s - self._scorer.offset_s) < gap_s:
+            ending = [*self._flush(max(left_s, 0)), *self._cut(), self.state()]
+            return ending + self._flush(gap_s - max(left_s, 0))
+        return self._flush(gap_s)
+
+    def _flush(self, gap_s: float = 0.0) -> list[Message]:
+        messages = self._report(self._scorer.flush(gap_s=gap_s))
+        self._rated_until_s = dict.fromkeys(self.specs, self._scorer.offset_s)
+        return [*messages, *self._summarizer.advance(self._scorer.offset_s)]
+
+    def _cut(self, session: Session | None = None) -> list[Message]:
+        """Flushing first keeps one trial's speech out of the next one's windows."""
+        return [*self._flush(), *self._summarizer.cut(self._scorer.offset_s, session)]
+
+    def _report(self, results: list[Result]) -> list[Message]:
+        for result in results:
+            self._rated_until_s[result.model] = result.offset_s
+            if result.reason and result.speech_s and result.model == self._first_model:
+                so_far_s = self.unscored_s.get(result.reason, 0)
+                self.unscored_s[result.reason] = so_far_s + result.speech_s
+        scores = [
+            Score(
+                time=self._time_at(result.offset_s),
+                model=result.model,
+                offset_s=result.offset_s,
+                score=result.score,
+                severity=result.severity,
+                probabilities=result.probabilities,
+                level_dbfs=result.level_dbfs,
+            )
+            for result in results
+            if result.score is not None
+        ]
+        return [*scores, *self._summarizer.add(results)]

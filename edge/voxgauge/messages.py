@@ -1,0 +1,124 @@
+"""What goes over MQTT. `messages.schema.json` is generated from these classes."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from voxgauge.results import Reason
+from voxgauge.sources import MicrophoneState
+
+Points = Annotated[float, Meta(ge=0, le=100)]
+Action = Literal["start", "stop", "mute", "unmute", "resend"]
+Direction = Literal["improving", "stable", "declining", "insufficient_data"]
+CommandId = Annotated[str, Meta(max_length=128)] | int
+LONGEST_SESSION_S = 86_400
+
+
+class Message(Struct, frozen=True, kw_only=True):
+    schema: Literal[1] = 1
+    device: str = ""  # Filled in when the message is published.
+    time: Annotated[datetime, Meta(tz=True)]
+
+
+class Score(Message, frozen=True, kw_only=True):
+    """One hop of speech."""
+
+    model: str
+    offset_s: float
+    score: Points
+    severity: str | None
+    probabilities: Mapping[str, float] | None
+    level_dbfs: float | None
+
+
+class Summary(Message, frozen=True, kw_only=True):
+    """A minute with speech, or a session. Either `score` or `reason` is set."""
+
+    id: str
+    seq: int = 0  # Given by the store.
+    kind: Literal["minute", "session"]
+    model: str
+    model_version: str
+    start: Annotated[datetime, Meta(tz=True)]
+    end: Annotated[datetime, Meta(tz=True)]
+    speech_s: float
+    unscored_s: Mapping[Reason, float]
+    score: Points | None
+    severity: str | None
+    probabilities: Mapping[str, float] | None
+    reason: Reason | None
+    session: str | None
+    label: str | None
+    speaker: Literal["enrolled", "unverified"] = "unverified"
+    level_dbfs: float | None
+    snr_db: float | None
+
+
+class Trend(Message, frozen=True, kw_only=True):
+    """Recent speech against the speaker's own baseline."""
+
+    model: str
+    direction: Direction = "insufficient_data"
+    score: Points | None = None
+    basis: Literal["practice", "open_microphone"] | None = None
+    interval: tuple[Points, Points] | None = None
+    baseline: Points | None = None
+    change: float | None = None
+    last_speech: Annotated[datetime, Meta(tz=True)] | None = None
+
+
+class SessionState(Message, frozen=True, kw_only=True):
+    """The answer to a command. It has no `action` when the monitor changed state by itself."""
+
+    id: CommandId | None
+    action: Action | None
+    state: Literal["idle", "active", "muted"]
+    session: str | None
+    label: str | None
+    offset_s: float
+
+
+class Health(Message, frozen=True, kw_only=True):
+    """The state of the device. Totals count from the start of the process."""
+
+    source: str
+    microphone: MicrophoneState
+    muted: bool
+    lag_s: float
+    dropped_s: float
+    unscored_s: Mapping[Reason, float]
+    outbox_depth: int
+    store_error: str | None
+    clock_synced: bool | None
+    backend: str
+    versions: Mapping[str, str]
+    models: Mapping[str, str]
+
+
+class Command(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A request to the monitor."""
+
+    action: Action
+    id: CommandId | None = None
+    label: Annotated[str, Meta(max_length=200)] | None = None
+    duration_s: Annotated[float, Meta(gt=0, le=LONGEST_SESSION_S)] | None = None
+    hearing_loss: Any = None  # Describes a listener, so models that rate the speaker ignore it.
+    from_seq: Annotated[int, Meta(ge=0, le=2**53)] | None = None
+    schema: Literal[1] = 1
+
+    def __post_init__(self) -> None:
+        if self.action == "resend" and self.from_seq is None:
+            raise ValueError("resend needs from_seq")
+
+
+def rounded(value: Any) -> Any:
+    """Plain data with its floats cut to three decimals, which is past any measure's precision."""
+    if isinstance(value, float):
+        return round(value, 3)
+    if isinstance(value, dict):
+        return {key: rounded(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [rounded(item) for item in value]
+    return value

@@ -1,0 +1,1 @@
+"""The link to a broker, the topics, and the embedded broker."""

@@ -1,0 +1,158 @@
+"""One connection to a broker. paho's thread alone reconnects; the loop only asks what happened."""
+
+import logging
+import socket
+import ssl
+import sys
+import threading
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
+from paho.mqtt.reasoncodes import ReasonCode
+
+from voxgauge.mqtt.address import Address, Login
+from voxgauge.wakeup import Wakeup
+
+log = logging.getLogger(__name__)
+
+LARGEST_COMMAND_BYTES = 4096
+_MOST_WAITING_COMMANDS = 256
+_MOST_UNACKNOWLEDGED = 512
+_KEEPALIVE_S = 30
+_LONGEST_BACKOFF_S = 15
+_PATIENCE_S = 3.0
+_BURST = 128
+
+
+class Link:
+    """Owns `status` and the subscription to `command`. Topics are given relative to `prefix`."""
+
+    def __init__(
+        self,
+        address: Address,
+        wakeup: Wakeup,
+        *,
+        prefix: str,
+        client_id: str,
+        login: Login | None = None,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
+        self._address, self._wakeup, self._prefix = address, wakeup, prefix
+        self.connections = 0  # Counts up, so that a reader can notice a reconnection.
+        self.connected = False
+        self.commands: deque[bytes] = deque(maxlen=_MOST_WAITING_COMMANDS)
+        # While it is set, `acknowledged` gets the id of each message that has gone.
+        self.watching = False
+        self.acknowledged: deque[int] = deque(maxlen=1 << 16)
+        self._tried, self._closed = threading.Event(), threading.Event()
+        self._closing = False
+        self._faults: set[str] = set()
+        self._sent = 0
+        self._client = client = Client(
+            CallbackAPIVersion.VERSION2,
+            client_id,
+            transport="websockets" if address.websocket else "tcp",
+        )
+        if address.websocket:
+            client.ws_set_options(address.path or "/mqtt")
+        if login:
+            client.username_pw_set(login.username, login.password)
+        if tls:
+            client.tls_set_context(tls)
+        client.will_set(f"{prefix}/status", "offline", qos=1, retain=True)
+        client.reconnect_delay_set(1, _LONGEST_BACKOFF_S)
+        client.max_queued_messages_set(_MOST_UNACKNOWLEDGED)
+        client.on_socket_open = _send_without_delay
+        client.on_connect, client.on_connect_fail = self._on_connect, self._on_connect_fail
+        client.on_disconnect, client.on_message = self._on_disconnect, self._on_message
+        client.on_publish = self._on_publish
+
+    def open(self) -> None:
+        """Waits briefly for the first attempt, so that a recording's first scores are not lost."""
+        self._client.connect_async(self._address.host, self._address.port, _KEEPALIVE_S)
+        self._client.loop_start()
+        self._tried.wait(_PATIENCE_S)
+
+    def close(self, status: str) -> None:
+        self._closing = True
+        was_connected = self.connected
+        if was_connected:
+            with suppress(RuntimeError, ValueError):  # The connection went, and the will speaks.
+                last = self._client.publish(f"{self._prefix}/status", status, qos=1, retain=True)
+                last.wait_for_publish(_PATIENCE_S)
+        self._client.disconnect()
+        if was_connected:
+            self._closed.wait(1)
+
+    def send_once(self, topic: str, payload: bytes, *, patient: bool) -> None:
+        """QoS 0. A `patient` sender is slowed to the network's pace, so no queue builds up."""
+        if self.connected:
+            info = self._client.publish(f"{self._prefix}/{topic}", payload)
+            self._sent += 1
+            if patient and self._sent % _BURST == 0:
+                with suppress(RuntimeError):  # The connection went.
+                    info.wait_for_publish(_KEEPALIVE_S)
+
+    def send(self, topic: str, payload: bytes, *, retain: bool = False) -> int | None:
+        """QoS 1. Returns the message's id, or None if it must be offered again later."""
+        if not self.connected:
+            return None
+        info = self._client.publish(f"{self._prefix}/{topic}", payload, qos=1, retain=retain)
+        return None if info.rc == MQTTErrorCode.MQTT_ERR_QUEUE_SIZE else info.mid
+
+    def _on_connect(self, client: Client, _: Any, __: Any, reason: ReasonCode, ___: Any) -> None:
+        if reason.is_failure:
+            self._report(f"refused the connection ({reason})")
+            return
+        client.subscribe(f"{self._prefix}/command", qos=1)
+        client.publish(f"{self._prefix}/status", "online", qos=1, retain=True)
+        log.info("connected to %s", self._address)
+        self._faults.clear()
+        self.connections += 1
+        self.connected = True
+        self._tried.set()
+        self._wakeup.set()
+
+    def _on_connect_fail(self, *_: Any) -> None:
+        # paho passes no cause, but calls this while it handles the exception.
+        error = sys.exception()
+        if isinstance(error, ssl.SSLCertVerificationError):
+            self._report(f"has a certificate that is not trusted ({error.verify_message})")
+        else:
+            self._report(f"cannot be reached ({getattr(error, 'strerror', None) or error})")
+
+    def _on_disconnect(self, *_: Any) -> None:
+        was_connected, self.connected = self.connected, False
+        if self._closing:
+            self._closed.set()
+        elif was_connected:
+            self._report("dropped the connection")
+        elif not self._faults:
+            self._report("hung up before the login; it may want TLS or a client certificate")
+
+    def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
+        # A retained command is an old one, replayed by the broker.
+        if message.topic == f"{self._prefix}/command" and message.payload and not message.retain:
+            self.commands.append(bytes(message.payload[: LARGEST_COMMAND_BYTES + 1]))
+            self._wakeup.set()
+
+    def _on_publish(self, _: Client, __: Any, message_id: int, *___: Any) -> None:
+        if self.watching:
+            self.acknowledged.append(message_id)
+            self._wakeup.set()
+
+    def _report(self, fault: str) -> None:
+        """Each cause is logged once in an outage, however many attempts it takes."""
+        if fault not in self._faults:
+            self._faults.add(fault)
+            log.warning("broker %s %s; trying again", self._address, fault)
+        self._tried.set()
+
+
+def _send_without_delay(_: Client, __: Any, connection: Any) -> None:
+    """Nagle's algorithm would hold the second of two scores back for 40 ms."""
+    with socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as duplicate:
+        duplicate.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

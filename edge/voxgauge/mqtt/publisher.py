@@ -1,0 +1,87 @@
+"""Puts each message on its topic with its delivery, and empties the outbox."""
+
+import msgspec
+
+from voxgauge.messages import Health, Message, Score, SessionState, Trend, rounded
+from voxgauge.mqtt.link import Link
+from voxgauge.store import Store
+
+_RETAINED_TOPICS = {Trend: "trend", SessionState: "session", Health: "health"}
+# Few enough that a live score never waits long behind a backlog.
+_SUMMARIES_IN_FLIGHT = 16
+
+
+class Publisher:
+    def __init__(self, link: Link, store: Store, *, device: str, patient: bool = False) -> None:
+        self._link, self._store, self._device, self._patient = link, store, device, patient
+        self._retained: dict[str, bytes] = {}
+        self._unsent: set[str] = set()
+        self._connections = link.connections
+        self._in_flight: dict[int, int] = {}  # From message id to seq.
+        self._delivered: set[int] = set()  # Acknowledged, but still in the outbox on disk.
+        self._outbox_changed = True
+
+    @property
+    def idle(self) -> bool:
+        """Whether the broker has everything in the outbox."""
+        return not (self._in_flight or self._outbox_changed)
+
+    def publish(self, message: Message) -> None:
+        """For everything but summaries, which go through the store."""
+        payload = self._encode(message)
+        if isinstance(message, Score):
+            self._link.send_once(f"score/{message.model}", payload, patient=self._patient)
+        else:
+            topic = _RETAINED_TOPICS[type(message)]
+            self._retained[topic] = payload
+            self._send_retained(topic)
+
+    def outbox_changed(self) -> None:
+        self._outbox_changed = True
+
+    def pump(self) -> None:
+        """Catch up with the link. Call it on every turn of the loop; it is cheap when idle."""
+        link = self._link
+        if link.connections != self._connections:
+            # The broker may have restarted, and lost what it retained.
+            self._connections = link.connections
+            self._unsent.update(self._retained)
+        for topic in list(self._unsent):
+            self._send_retained(topic)
+        while link.acknowledged:
+            if (seq := self._in_flight.pop(link.acknowledged.popleft(), None)) is not None:
+                self._delivered.add(seq)
+        # A batch at a time costs one write to disk, and paho itself repeats one that is cut off.
+        if not self._in_flight:
+            link.watching = False
+            link.acknowledged.clear()
+            if self._delivered:
+                self._store.acknowledge(self._delivered)
+                self._delivered.clear()
+            if self._outbox_changed:
+                self._send_batch()
+
+    def resend(self, from_seq: int) -> None:
+        self._store.requeue(from_seq)
+        # Whoever asks has missed these too, so their acknowledgements must not dequeue them.
+        self._in_flight = {key: seq for key, seq in self._in_flight.items() if seq < from_seq}
+        self._delivered = {seq for seq in self._delivered if seq < from_seq}
+        self._outbox_changed = True
+
+    def _send_batch(self) -> None:
+        batch = self._store.outbox(_SUMMARIES_IN_FLIGHT if self._link.connected else 1)
+        self._outbox_changed = self._link.watching = bool(batch)
+        for summary in batch:
+            message_id = self._link.send(f"summary/{summary.model}", self._encode(summary))
+            if message_id is None:
+                break
+            self._in_flight[message_id] = summary.seq
+
+    def _send_retained(self, topic: str) -> None:
+        if self._link.send(topic, self._retained[topic], retain=True) is None:
+            self._unsent.add(topic)
+        else:
+            self._unsent.discard(topic)
+
+    def _encode(self, message: Message) -> bytes:
+        return msgspec.json.encode(rounded(msgspec.to_builtins(message)) | {"device": self._device})

@@ -1,0 +1,161 @@
+"""Assembles the monitor from its settings. Only this module knows all the stages."""
+
+import hashlib
+import logging
+import secrets
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from voxgauge.decoding import open_recording
+from voxgauge.errors import AudioError, SettingsError, VoxgaugeError
+from voxgauge.listener import Listener
+from voxgauge.monitor import Monitor
+from voxgauge.mqtt.address import Address, Login, tls_context
+from voxgauge.mqtt.link import Link
+from voxgauge.mqtt.publisher import Publisher
+from voxgauge.scorer import Scorer
+from voxgauge.settings import Settings
+from voxgauge.sources import Source
+from voxgauge.sources.file import FileSource
+from voxgauge.sources.microphone import Microphone
+from voxgauge.sources.pipe import PipeSource
+from voxgauge.sources.portaudio import PortAudio
+from voxgauge.state_folder import claim_state_folder, default_state_folder
+from voxgauge.store import Store
+from voxgauge.views import View
+from voxgauge.views.lines import LineView
+from voxgauge.wakeup import Wakeup
+
+log = logging.getLogger(__name__)
+
+_FROM_ANYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def run_monitor(settings: Settings, login: Login | None = None) -> None:
+    """Until the input ends, Ctrl-C or SIGTERM. Call it on the main thread."""
+    wakeup = Wakeup()
+    scorer = Scorer(models=settings.model, include_declined=True)
+    with ExitStack() as stack:
+        source = _open_source(settings, wakeup, stack)
+        folder = settings.state_dir or default_state_folder()
+        store = stack.enter_context(closing(Store(stack.enter_context(claim_state_folder(folder)))))
+        device = settings.id or store.default_device_id
+        if store.muted:
+            log.warning("muted since an earlier run: nothing is scored until an unmute command")
+        link = stack.enter_context(_open_link(settings, login, device, wakeup))
+        listener = Listener(
+            scorer,
+            stream_id=f"{device}/{source.recording_id}",
+            time_at=source.time_at,
+            session_limit_s=settings.session_limit_s,
+            muted=store.muted,
+        )
+        monitor = Monitor(
+            source=source,
+            listener=listener,
+            store=store,
+            link=link,
+            publisher=Publisher(link, store, device=device, patient=not source.live),
+            view=_open_view(list(scorer.specs), stack),
+            wakeup=wakeup,
+            channel=settings.channel,
+        )
+        with stopped_by_signals_and_dead_threads(monitor):
+            monitor.run()
+
+
+@contextmanager
+def stopped_by_signals_and_dead_threads(monitor: Monitor) -> Iterator[None]:
+    """A process that outlives a worker would look healthy while it publishes nothing."""
+    deaths: list[threading.ExceptHookArgs] = []
+
+    def on_death(death: threading.ExceptHookArgs) -> None:
+        deaths.append(death)
+        monitor.stop()
+
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.signal(number, lambda *_: monitor.stop()))
+        stack.callback(setattr, threading, "excepthook", threading.excepthook)
+        threading.excepthook = on_death
+        yield
+    if deaths:
+        cause = deaths[0].exc_value
+        raise VoxgaugeError(f"a worker thread died: {cause!r}") from cause
+
+
+def _open_source(settings: Settings, wakeup: Wakeup, stack: ExitStack) -> Source:
+    if settings.input is None:
+        microphone = Microphone(
+            PortAudio(),
+            wakeup,
+            device=settings.device,
+            sample_rate=settings.rate,
+            channels=settings.channels,
+            channel=settings.channel,
+        )
+        return stack.enter_context(closing(microphone))
+    if settings.piped and settings.rate:
+        if sys.stdin.isatty():
+            raise SettingsError("--input - reads PCM from a pipe, but standard input is a terminal")
+        return PipeSource(
+            sys.stdin.fileno(),
+            wakeup,
+            sample_rate=settings.rate,
+            channels=settings.channels or 1,
+            recorded_at=settings.recorded_at,
+        )
+    recording = stack.enter_context(open_recording(settings.input))
+    if not settings.input.is_file():
+        raise AudioError("not a regular file; pipe PCM to --input - instead")
+    with settings.input.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return FileSource(
+        recording, wakeup, digest=digest, fast=settings.fast, recorded_at=settings.recorded_at
+    )
+
+
+@contextmanager
+def _open_link(
+    settings: Settings, login: Login | None, device: str, wakeup: Wakeup
+) -> Iterator[Link]:
+    prefix, client_id = f"voxgauge/{device}", f"voxgauge-{device}"
+    with ExitStack() as stack:
+        address, tls = settings.broker, None
+        if address is None:
+            from voxgauge.mqtt.embedded import embedded_broker
+
+            listen = settings.listen
+            stack.enter_context(embedded_broker(listen, login))
+            address = Address("mqtt", _FROM_ANYWHERE.get(listen.host, listen.host), listen.port)
+            # amqtt lets anyone who knows a client's id end its connection, even with no login.
+            client_id = secrets.token_hex(11)
+            log.info(
+                "subscribe with: mosquitto_sub -h %s -p %d -t '%s/#' -v%s",
+                *(address.host, address.port, prefix, " -u USERNAME -P PASSWORD" if login else ""),
+            )
+        else:
+            if address.encrypted:
+                tls = tls_context(settings.ca_file, settings.cert_file, settings.key_file)
+            log.info("publishing under %s/", prefix)
+        link = Link(address, wakeup, prefix=prefix, client_id=client_id, login=login, tls=tls)
+        status = "offline"
+        try:
+            link.open()
+            yield link
+            status = "stopped"
+        finally:
+            link.close(status)
+
+
+def _open_view(models: list[str], stack: ExitStack) -> View:
+    if not sys.stdout.isatty():
+        return LineView()
+    from rich.live import Live
+
+    from voxgauge.views.terminal import TerminalView
+
+    return TerminalView(stack.enter_context(Live(auto_refresh=False)), models)

@@ -1,0 +1,185 @@
+"""The monitor's settings: flags, then VOXGAUGE_* variables, then a YAML file, then defaults."""
+
+import difflib
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import yaml
+from msgspec import Meta, Struct
+
+from voxgauge.errors import SettingsError
+from voxgauge.messages import LONGEST_SESSION_S
+from voxgauge.models.bundle import DEFAULT_MODEL
+from voxgauge.mqtt.address import Address, Login
+from voxgauge.resample import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
+
+PREFIX = "VOXGAUGE_"
+_DEVICE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+_Channels = Annotated[int, Meta(ge=1, le=MOST_CHANNELS)]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    device: str | None = None  # A microphone's name, or part of it.
+    input: Path | None = None  # A recording instead, or `-` for PCM on standard input.
+    rate: Annotated[int, Meta(ge=LOWEST_RATE, le=HIGHEST_RATE)] | None = None
+    channels: _Channels | None = None
+    channel: _Channels | None = None  # Counted from 1. By default the loudest is scored.
+    fast: bool = False
+    recorded_at: datetime | None = None
+    model: Annotated[tuple[str, ...], Meta(min_length=1)] = (DEFAULT_MODEL,)
+    id: str | None = None  # By default a random one, kept in the state folder.
+    state_dir: Path | None = None
+    session_limit_s: Annotated[float, Meta(gt=0, le=LONGEST_SESSION_S)] = 3600.0
+    broker: Address | None = None  # Without one, the embedded broker runs.
+    listen: Address = Address("mqtt", "127.0.0.1", 18830)  # Of the embedded broker.
+    username: str | None = None
+    password_file: Path | None = None
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+    verbose: bool = False
+
+    def __post_init__(self) -> None:
+        tls_files = self.ca_file or self.cert_file or self.key_file
+        conflicts = {
+            f"id {self.id!r} becomes part of a topic: use up to 64 letters, digits, _ . and -": (
+                self.id is not None and not _DEVICE_ID.fullmatch(self.id)
+            ),
+            "give device or input, not both": self.device and self.input,
+            "fast and recorded_at need an input": not self.input
+            and (self.fast or self.recorded_at),
+            "piped PCM needs its sample rate, such as --rate 16000": self.piped and not self.rate,
+            "rate and channels are for a microphone or piped PCM; a file states its own": (
+                self.input and not self.piped and (self.rate or self.channels)
+            ),
+            "ca_file, cert_file and key_file need an mqtts:// or wss:// broker": (
+                tls_files and not (self.broker and self.broker.encrypted)
+            ),
+            "key_file needs a cert_file": self.key_file and not self.cert_file,
+            "listen takes HOST:PORT; the embedded broker has no TLS or WebSockets": (
+                self.listen.scheme != "mqtt"
+            ),
+        }
+        for message, conflict in conflicts.items():
+            if conflict:
+                raise SettingsError(message)
+
+    @property
+    def piped(self) -> bool:
+        return self.input == Path("-")
+
+
+_TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+_NOT_SETTINGS = (f"{PREFIX}CONFIG", f"{PREFIX}PASSWORD")
+
+
+def load_settings(
+    flags: Mapping[str, Any], environment: Mapping[str, str], config: Path | None = None
+) -> Settings:
+    """A flag that is None or empty was not given."""
+    if config is None and environment.get(f"{PREFIX}CONFIG"):
+        config = Path(environment[f"{PREFIX}CONFIG"])
+    values = dict(_from_yaml(config.expanduser())) if config else {}
+    for layer in (dict(_from_environment(environment)), dict(_from_flags(flags))):
+        # A source chosen here replaces a weaker layer's other source, along with its format.
+        for chosen, other in (("input", "device"), ("device", "input")):
+            if chosen in layer and other in values:
+                values = {key: values[key] for key in values.keys() - {other, "rate", "channels"}}
+        values |= layer
+    return Settings(**values)
+
+
+def load_login(settings: Settings, environment: Mapping[str, str]) -> Login | None:
+    """Kept apart from the settings, so that printing those can never show a password."""
+    password = environment.get(f"{PREFIX}PASSWORD") or None
+    if password is None and settings.password_file:
+        try:
+            password = settings.password_file.read_text("utf-8-sig").rstrip("\r\n")
+        except (OSError, UnicodeError) as error:
+            cause = getattr(error, "strerror", "not UTF-8 text")
+            raise SettingsError(f"password_file {settings.password_file}: {cause}") from error
+    if password is not None and not settings.username:
+        raise SettingsError("a password needs a username")
+    return Login(settings.username, password) if settings.username else None
+
+
+def _from_flags(flags: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in flags.items():
+        if value is not None and value != ():
+            yield key, _convert(key, value, f"--{key.replace('_', '-')}")
+
+
+def _from_environment(environment: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
+    for name, text in environment.items():
+        if name.startswith(PREFIX) and name not in _NOT_SETTINGS and text:
+            key = name.removeprefix(PREFIX).lower()
+            if key not in _TYPES:
+                names = [*(PREFIX + known.upper() for known in _TYPES), *_NOT_SETTINGS]
+                nearest = difflib.get_close_matches(name, names, 1, 0)[0]
+                raise SettingsError(f"unknown variable {name}; did you mean {nearest}?")
+            yield key, _convert(key, text, name)
+
+
+def _from_yaml(path: Path) -> Iterator[tuple[str, Any]]:
+    """Reads nodes, for their line numbers and so that `id: 007` or `id: no` stays as written."""
+    try:
+        root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}") from error
+    except yaml.YAMLError as error:
+        raise SettingsError(f"{path}: {' '.join(str(error).split())}") from error
+    if root is None:
+        return
+    if not isinstance(root, yaml.MappingNode):
+        raise SettingsError(f"{path}: expected lines of `name: value`")
+    seen = set()
+    for key_node, node in root.value:
+        key = str(key_node.value).replace("-", "_")
+        where = f"{path}, line {key_node.start_mark.line + 1}"
+        if key not in _TYPES:
+            nearest = difflib.get_close_matches(key.lower(), _TYPES, 1, 0)[0]
+            raise SettingsError(f"{where}: unknown setting {key!r}; did you mean {nearest!r}?")
+        if key in seen:
+            raise SettingsError(f"{where}: {key} is set twice")
+        seen.add(key)
+        if not node.tag.endswith(":null"):
+            listed = isinstance(node, yaml.SequenceNode)
+            raw = [item.value for item in node.value] if listed else node.value
+            value = _convert(key, raw, f"{where}: {key}")
+            relative = isinstance(value, Path) and value != Path("-")
+            yield key, path.parent / value if relative else value
+
+
+def _convert(key: str, value: Any, where: str) -> Any:
+    kind = _TYPES[key]
+    try:
+        if isinstance(value, str):
+            if not value.strip():
+                raise ValueError("it is empty")
+            if kind in (Address, Address | None):
+                return Address.parse(value.strip())
+            if kind == Path | None:
+                return Path(value).expanduser()
+            if kind == datetime | None:
+                return _past_time(value)
+            if kind is bool:
+                value = yaml.SafeLoader.bool_values.get(value.lower(), value)
+            if key == "model":
+                value = [name.strip() for name in value.split(",")]
+        return msgspec.convert(value, kind, strict=False)
+    except (ValueError, RuntimeError, msgspec.ValidationError, SettingsError) as error:
+        raise SettingsError(f"{where}: {str(error).replace(' | null', '')}") from error
+
+
+def _past_time(text: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(text).astimezone(UTC)
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f"{text!r} is not a time such as 2025-03-01T09:30") from error
+    if not datetime.fromtimestamp(0, UTC) <= time <= datetime.now(UTC):
+        raise ValueError(f"{text} is not between 1970 and now")
+    return time

@@ -1,0 +1,12 @@
+"""Keeps file names and labels from acting as anything but text."""
+
+
+def printable(text: str) -> str:
+    """One line with no terminal control codes."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def spreadsheet_text(text: str) -> str:
+    """A cell that a spreadsheet will not run as a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

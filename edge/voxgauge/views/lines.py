@@ -1,0 +1,55 @@
+"""Plain log lines, for a service manager or a pipe."""
+
+import logging
+import math
+
+import numpy as np
+
+from voxgauge.messages import Message, Score, SessionState, Summary, Trend
+
+log = logging.getLogger(__name__)
+
+
+class LineView:
+    """Scores are logged only at debug level, since they would fill a journal."""
+
+    interval_s = math.inf
+
+    def __init__(self) -> None:
+        self._session: tuple[str, str | None] = ("idle", None)
+        self._direction = ""
+
+    def hear(self, samples: np.ndarray) -> None:
+        """Lines have no level meter."""
+
+    def show(self, message: Message) -> None:
+        match message:
+            case Score():
+                values = message.offset_s, message.model, message.score, message.severity or ""
+                log.debug("%7.2f s  %s %3.0f %s", *values)
+            case Summary():
+                log.info("%s", describe_summary(message))
+            case Trend() if message.direction != self._direction:
+                self._direction = message.direction
+                log.info("trend: %s", describe_trend(message))
+            case SessionState() if (message.state, message.session) != self._session:
+                self._session = message.state, message.session
+                log.info("session: %s", describe_session(message))
+
+
+def describe_summary(summary: Summary) -> str:
+    head = f"{summary.kind} summary, {summary.model}:"
+    if summary.score is None:
+        return f"{head} no score ({summary.reason})"
+    return f"{head} {summary.score:.0f} {summary.severity}, {summary.speech_s:.0f} s of speech"
+
+
+def describe_trend(trend: Trend) -> str:
+    if trend.change is not None:
+        return f"{trend.direction}, {trend.change:+.0f} from a baseline of {trend.baseline:.0f}"
+    recent = "" if trend.score is None else f" (recent score {trend.score:.0f})"
+    return f"not enough days of practice yet{recent}"
+
+
+def describe_session(session: SessionState) -> str:
+    return f"{session.state} ({session.label})" if session.label else session.state
