@@ -1,5 +1,6 @@
 """Reads audio files block by block, so that memory does not grow with their length."""
 
+import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
@@ -64,8 +65,8 @@ def _with_soundfile(file: BufferedReader) -> Iterator[Recording]:
 
     try:
         with native_log_silenced():
-            sound = _ForwardOnly(file.name)
-    except soundfile.LibsndfileError as error:
+            sound = _ForwardOnly(os.fsencode(file.name))
+    except (soundfile.LibsndfileError, TypeError) as error:  # TypeError is for `.raw`.
         raise AudioError("not a WAV, FLAC, Ogg or MP3 file, or its header is damaged") from error
     try:
         with sound:

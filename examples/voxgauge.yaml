@@ -1,0 +1,10 @@
+# voxgauge run --config examples/voxgauge.yaml
+id: kitchen
+device: USB
+channel: 1
+model:
+  - cnn
+  - lstm
+broker: mqtt://127.0.0.1:1883
+session_limit_s: 1800
+verbose: false

@@ -1,0 +1,31 @@
+import pytest
+
+from voxgauge import SettingsError
+from voxgauge.sources.devices import Device, MicrophoneUnavailable, find_device
+
+NAMES = ["USB Mic: Audio (hw:2,0)", "USB Mic Pro: Audio (hw:3,0)", "sysdefault", "default"]
+DEVICES = [
+    Device(index=index, full_name=name, sample_rate=48_000, channels=2, default=name == "default")
+    for index, name in enumerate(NAMES)
+]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "index"), [("USB Mic: Audio (hw:1,0)", 0), ("mic pro", 1), ("default", 3), (None, 3)]
+)
+def test_a_name_fits_whatever_the_card_number(wanted, index):
+    assert find_device(wanted, DEVICES).index == index
+
+
+def test_an_ambiguous_name_lists_the_candidates():
+    with pytest.raises(SettingsError, match=r"hw:2,0.*hw:3,0"):
+        find_device("usb", DEVICES)
+
+
+@pytest.mark.parametrize(("wanted", "state"), [("Yeti: Audio", "busy"), ("Snowball", "missing")])
+def test_a_card_that_only_the_kernel_lists_is_busy(tmp_path, wanted, state):
+    cards = tmp_path / "cards"
+    cards.write_text(" 1 [Yeti           ]: USB-Audio - Yeti\n")
+    with pytest.raises(MicrophoneUnavailable) as fault:
+        find_device(wanted, DEVICES, alsa_cards=cards)
+    assert fault.value.state == state

@@ -1,0 +1,23 @@
+import os
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from voxgauge.sources.pipe import PipeSource
+from voxgauge.wakeup import Wakeup
+
+
+@given(st.lists(st.binary(min_size=1, max_size=20), min_size=1))
+def test_frames_survive_being_cut_at_any_byte(chunks):
+    reader, writer = os.pipe()
+    source = PipeSource(reader, Wakeup(), sample_rate=16_000, channels=3)
+    blocks = []
+    for chunk in chunks:
+        os.write(writer, chunk)
+        blocks.append(source.read(1).samples)
+    os.close(writer)
+    assert source.read(1) is None
+    os.close(reader)
+    sent = b"".join(chunks)
+    assert np.concatenate(blocks).tobytes() == sent[: len(sent) // 6 * 6]

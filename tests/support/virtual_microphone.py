@@ -1,0 +1,54 @@
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from support.programs import program
+from support.waiting import wait_for
+
+
+class VirtualMicrophone:
+    """A private PulseAudio server. With `environment`, PortAudio's device `pulse` hears `play`."""
+
+    def __enter__(self):
+        # pytest's folders can be too long for a socket's path.
+        self._folder = tempfile.TemporaryDirectory(prefix="pulse-")
+        folder = self._folder.name
+        self._socket = Path(folder, "native")
+        self.environment = {
+            "XDG_RUNTIME_DIR": folder,
+            "XDG_CONFIG_HOME": folder,
+            "PULSE_SERVER": f"unix:{self._socket}",
+        }
+        self._children = []
+        return self
+
+    def plug_in(self):
+        self._socket.unlink(missing_ok=True)
+        self._spawn(
+            *("pulseaudio", "-n", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm"),
+            "--load=module-null-sink rate=48000 channels=2 norewinds=1",
+            f"--load=module-native-protocol-unix socket={self._socket} auth-anonymous=1",
+        )
+        wait_for(self._socket.exists)
+
+    def unplug(self):
+        while self._children:
+            child = self._children.pop()
+            child.kill()
+            child.wait()
+
+    def play(self, path):
+        return self._spawn("paplay", path)
+
+    def _spawn(self, name, *arguments):
+        environment = os.environ | self.environment
+        child = subprocess.Popen(
+            [program(name), *arguments], env=environment, stderr=subprocess.DEVNULL
+        )
+        self._children.append(child)
+        return child
+
+    def __exit__(self, *_):
+        self.unplug()
+        self._folder.cleanup()
