@@ -52,6 +52,7 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     early_stopping_epochs: _Count | None = None
     epochs: _Count = 100
     max_steps: _Count | None = None
+    batch_norm: bool = False
     mixed_bfloat16: bool = False
     xla: bool = False
 
@@ -63,6 +64,8 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise ValueError("values must fall, within 100 to 0")
         if self.unlabelled_as not in (None, *self.labels):
             raise ValueError(f"unlabelled_as is not one of the labels {list(self.labels)}")
+        if self.batch_norm and self.architecture != "cnn":
+            raise ValueError("batch_norm is for the cnn only")
         if self.crop_frames and self.crop_frames[0] > self.crop_frames[1]:
             raise ValueError("crop_frames is [shortest, longest]")
         if self.front_end.hop_samples % 64 or self.front_end.hop_samples > 1024:

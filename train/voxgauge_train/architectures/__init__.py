@@ -1,6 +1,7 @@
 """The networks that `fit` trains.
 
-Each module has `build`, `streaming_step`, and the `CONTEXT` and `CONTEXT_FRAMES` of its bundles.
+Each module has `build`, `final_weights`, `streaming_step`, and its bundles' `CONTEXT` and
+`CONTEXT_FRAMES`.
 """
 
 from voxgauge_train.architectures import cnn, lstm

@@ -11,35 +11,61 @@ from voxgauge_train.architectures.step import STEP_FRAMES, Step
 CONTEXT = "window"
 CONTEXT_FRAMES = 128
 _ROWS = 128
+_CONVOLUTIONS = ("conv0", "conv1", "conv2")
 _FILTERS = (32, 64, 128)
 _WINDOW_COLUMNS = 14  # What three convolutions and pools leave of a window.
 _RAMP = np.linspace(-1, 1, _ROWS, dtype=np.float32)
 
 
-def build(front_end: FrontEnd, classes: int) -> keras.Model:
-    """Takes (batch, frames, width). The global average allows crops shorter than the window."""
+def build(front_end: FrontEnd, classes: int, *, batch_norm: bool = False) -> keras.Model:
+    """Takes (batch, frames, width). The global average allows crops shorter than the window.
+
+    `batch_norm` only helps training: `final_weights` folds it away.
+    """
+
+    def normalisation(name: str) -> list[keras.Layer]:
+        # With no learnt scale its gain is positive, so it can be moved ahead of the maximum.
+        layer = keras.layers.BatchNormalization(momentum=0.95, scale=False, name=f"{name}_norm")
+        return [layer] if batch_norm else []
+
     layers = [keras.Input((None, front_end.width)), _Channels(_stretch(front_end))]
-    for depth, filters in enumerate(_FILTERS):
+    for name, filters in zip(_CONVOLUTIONS, _FILTERS, strict=True):
         # Pooling first gives the same values as ReLU first, with a quarter of the work.
         layers += [
-            keras.layers.Conv2D(filters, 3, kernel_initializer="he_uniform", name=f"conv{depth}"),
+            keras.layers.Conv2D(filters, 3, kernel_initializer="he_uniform", name=name),
             keras.layers.MaxPooling2D(),
+            *normalisation(name),
             keras.layers.ReLU(),
         ]
     layers += [
         keras.layers.GlobalAveragePooling2D(dtype="float32"),
         keras.layers.Dense(
-            128, "relu", kernel_regularizer=keras.regularizers.L2(1e-4), name="hidden"
+            128, kernel_regularizer=keras.regularizers.L2(1e-4), dtype="float32", name="hidden"
         ),
+        *normalisation("hidden"),
+        keras.layers.ReLU(),
         keras.layers.Dropout(0.5),
         keras.layers.Dense(classes, "softmax", dtype="float32", name="classes"),
     ]
     return keras.Sequential(layers, name="cnn")
 
 
+def final_weights(model: keras.Model) -> list[Floats]:
+    """The weights with which a model without `batch_norm` computes what this one does."""
+    layers, weights = {layer.name: layer for layer in model.layers}, []
+    for name in (*_CONVOLUTIONS, "hidden", "classes"):
+        kernel, bias = layers[name].get_weights()
+        if norm := layers.get(f"{name}_norm"):
+            shift, mean, variance = norm.get_weights()
+            gain = 1 / np.sqrt(variance + norm.epsilon)
+            kernel, bias = kernel * gain, (bias - mean) * gain + shift
+        weights += [kernel, bias]
+    return weights
+
+
 def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
     """Convolves only the new frames, with the rows that each convolution still needs as state."""
-    convolutions = [model.get_layer(f"conv{depth}").get_weights() for depth in range(3)]
+    convolutions = [model.get_layer(name).get_weights() for name in _CONVOLUTIONS]
     hidden, classes = (model.get_layer(name).get_weights() for name in ("hidden", "classes"))
     stretch = _stretch(front_end)
     ramp = np.broadcast_to(_RAMP[:, None], (1, STEP_FRAMES + 2, _ROWS, 1))

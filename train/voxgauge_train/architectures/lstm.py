@@ -4,7 +4,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from voxgauge.features import FrontEnd
+from voxgauge.features import Floats, FrontEnd
 from voxgauge_train.architectures.scaling import feature_scale
 from voxgauge_train.architectures.step import STEP_FRAMES, Step
 
@@ -28,6 +28,10 @@ def build(front_end: FrontEnd, classes: int) -> keras.Model:
         keras.layers.Dense(classes, "softmax", dtype="float32", name="classes"),
     ]
     return keras.Sequential(layers, name="lstm")
+
+
+def final_weights(model: keras.Model) -> list[Floats]:
+    return list(model.get_weights())
 
 
 def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:

@@ -8,7 +8,7 @@ from pathlib import Path
 from numpy.random import Generator
 
 from voxgauge.features import Floats
-from voxgauge_train import augment
+from voxgauge_train.augment import Acoustics
 from voxgauge_train.corpora import Corpus
 from voxgauge_train.fitting.feature_cache import (
     Augmentation,
@@ -37,15 +37,14 @@ def recordings(
 
 def _augmentations(recipe: Recipe, noise: Path | None, rooms: Path | None) -> list[Augmentation]:
     @computed_once
-    def acoustics() -> augment.Acoustics:
-        return augment.Acoustics.load(noise, rooms, "training")
+    def acoustics() -> Acoustics:
+        return Acoustics.load(noise, rooms, "training")
 
     def degrade(samples: Floats, rng: Generator) -> Floats:
         return acoustics().degrade(samples, rng).samples
 
     sounds = [path for folder in (noise, rooms) if folder for path in folder.absolute().rglob("*")]
-    code = Path(augment.__file__).parent.glob("*.py")
-    identity = fingerprint(sorted(path for path in (*sounds, *code) if path.is_file()))
+    identity = fingerprint(sorted(path for path in sounds if path.is_file()))
     return [
         Augmentation(degrade, (recipe.seed, copy), identity)
         for copy in range(recipe.augmented_copies)

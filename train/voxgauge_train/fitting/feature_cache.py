@@ -28,7 +28,7 @@ class Augmentation:
 
     degrade: Callable[[Floats, Generator], Floats]
     seed: tuple[int, ...]
-    fingerprint: str  # Changes when `degrade` would.
+    fingerprint: str  # Of the noises and rooms.
 
 
 @dataclass(frozen=True)

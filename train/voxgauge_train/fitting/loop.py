@@ -65,7 +65,7 @@ def train(
             )
         )
         latest = schedule.keeps_latest(recipe, history)
-        weights = learner.model.get_weights() if latest else run.weights()
+        weights = architecture.final_weights(learner.model) if latest else run.weights()
         run.save_checkpoint(history, [variable.numpy() for variable in learner.variables], weights)
         yield history[-1]
 
@@ -83,7 +83,8 @@ class _Learner:
         keras.config.set_dtype_policy("mixed_bfloat16" if recipe.mixed_bfloat16 else "float32")
         try:
             build = ARCHITECTURES[recipe.architecture].build
-            self.model = build(recipe.front_end, len(recipe.labels))
+            options = {"batch_norm": True} if recipe.batch_norm else {}
+            self.model = build(recipe.front_end, len(recipe.labels), **options)
         finally:
             keras.config.set_dtype_policy("float32")
         # Clipping spares the LSTM the rare exploding gradient of a long utterance.

@@ -9,6 +9,8 @@ class_weights: true
 learning_rate: 0.002
 schedule: cosine
 epochs: 1000
-max_steps: 9000
+max_steps: 7000
+# Folded into the weights afterwards, so the exported network is still the paper's.
+batch_norm: true
 # Twice as fast where the processor has bfloat16 instructions, and far slower where it has none.
 mixed_bfloat16: true

@@ -1,0 +1,76 @@
+"""`voxgauge-train evaluate`"""
+
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from voxgauge.models.bundle import SPEC_FILE, Bundle, write_spec
+from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, layout_option, read_and_report
+from voxgauge_train.errors import CorpusError
+from voxgauge_train.evaluation.selection import select
+from voxgauge_train.evaluation.verdicts import judge_clips
+from voxgauge_train.fitting.run_folder import RunFolder
+
+
+@click.command()
+@click.argument("model")
+@click.argument("corpus", type=click.Path(path_type=Path))
+@click.option("--out", type=FOLDER, help="Write metrics.json, clips.csv and confusion.png here.")
+@layout_option
+@click.option("--test-part-of", type=EXISTING_FOLDER, help="Use only this run's test clips.")
+@click.option("--include-seen", is_flag=True, help="Keep training speakers, and say so.")
+@click.option("--namesakes", is_flag=True, help="Speakers with training ids are other people.")
+@click.option(
+    "--record", is_flag=True, help="Note the headline figures in the bundle's model.yaml."
+)
+def command(
+    model: str,
+    corpus: Path,
+    out: Path | None,
+    layout: str | None,
+    test_part_of: Path | None,
+    include_seen: bool,
+    namesakes: bool,
+    record: bool,
+) -> None:
+    """Measure a bundle on speakers that it was not trained on.
+
+    MODEL is a shipped model or a bundle's folder. CORPUS is a folder or a CSV manifest.
+    """
+    from voxgauge_train.evaluation import report
+    from voxgauge_train.evaluation.metrics import labelled, measure
+
+    bundle = Bundle.find(model)
+    spec, source = bundle.spec, read_and_report(corpus, layout)
+    clips = labelled(source.clips, spec.scale.labels)
+    if test_part_of:
+        wanted = set(RunFolder(test_part_of).setup().test_clips)
+        clips = [clip for clip in clips if str(clip.path.resolve()) in wanted]
+        if not clips:
+            raise CorpusError(f"{corpus}: has none of the test clips of {test_part_of}")
+    selection = select(clips, spec, include_seen=include_seen, namesakes=namesakes)
+    if selection.left_out:
+        click.echo(f"Left out {len(selection.left_out)} speakers heard in training", err=True)
+    verdicts = judge_clips(bundle, selection.clips)
+    if damaged := len(set(selection.clips) - verdicts.keys()):
+        click.echo(f"Skipped {damaged} damaged clips", err=True)
+    metrics = measure(verdicts, spec.scale.labels)
+
+    title = f"{spec.name} on {source.name}: {selection.novelty}"
+    click.echo(report.as_text(title, metrics))
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+        report.write_metrics(out / "metrics.json", spec, source.name, selection.novelty, metrics)
+        report.write_clips(out / "clips.csv", verdicts)
+        report.draw_confusion(out / "confusion.png", title, metrics)
+    if record:
+        headline = {
+            "measured_on": selection.novelty,
+            "speakers": len(metrics.speakers),
+            "clips": metrics.clips,
+            "accuracy": round(metrics.accuracy, 3),
+            "balanced_accuracy": round(metrics.balanced_accuracy, 3),
+        }
+        results = {**spec.results, source.name: headline}
+        write_spec(bundle.folder / SPEC_FILE, replace(spec, results=results))
