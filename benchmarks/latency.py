@@ -2,7 +2,7 @@
 
     uv run benchmarks/latency.py [--seconds 120] [--embedded] [--microphone] [--model NAME]...
 
-Continuous speech goes in at 48 kHz, in 20 ms blocks like the microphone's. Latency runs from the
+Continuous speech goes in at 48 kHz, in blocks of the microphone's size. Latency runs from the
 instant at which a window's last sample would have been spoken to the score's arrival, so it holds
 the wait for the block, resampling, inference and the broker. With --microphone the speech goes
 through PulseAudio and PortAudio instead; that instant is then unknown, and only CPU is given.
@@ -31,9 +31,10 @@ from support.virtual_microphone import VirtualMicrophone
 from support.waiting import wait_for
 
 from voxgauge.demo import RECORDING
-from voxgauge.sources.microphone import BLOCK_S
+from voxgauge.sources.microphone import block_frames
 
 RATE = 48_000
+BLOCK = block_frames(RATE)
 
 
 def main() -> None:
@@ -44,7 +45,7 @@ def main() -> None:
     parser.add_argument("--model", action="append", default=[])
     arguments = parser.parse_args()
     speech = soxr.resample(*soundfile.read(RECORDING, dtype="int16"), RATE)
-    speech = np.resize(speech, arguments.seconds * RATE)
+    speech = np.resize(speech, arguments.seconds * RATE // BLOCK * BLOCK)
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -75,8 +76,8 @@ def main() -> None:
             soundfile.write(folder / "speech.wav", speech, RATE)
             microphone.play(folder / "speech.wav").wait()
         else:
-            for count, block in enumerate(speech.reshape(-1, round(BLOCK_S * RATE)), 1):
-                time.sleep(max(started + count * BLOCK_S - time.monotonic(), 0))
+            for count, block in enumerate(speech.reshape(-1, BLOCK), 1):
+                time.sleep(max(started + count * BLOCK / RATE - time.monotonic(), 0))
                 os.write(monitor.stdin.fileno(), block.tobytes())
         cpu_s = sum(monitor.cpu_times()[:2]) - cpu_before_s
         print(f"CPU: {1000 * cpu_s / (time.monotonic() - started):.1f} ms per second of audio")

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
+from voxgauge.features import SAMPLE_RATE
 from voxgauge.messages import Command, Message, Score, SessionState
 from voxgauge.results import Reason, Result
 from voxgauge.scorer import Scorer
@@ -42,6 +43,8 @@ class Listener:
     def wanted_s(self) -> float:
         """How much more audio it takes until there may be something to say."""
         due_s = min(self._rated_until_s[name] + spec.hop_s for name, spec in self.specs.items())
+        if self._scorer.sample_rate != SAMPLE_RATE:
+            due_s += _RECHECK_S
         if session := self._summarizer.session:
             due_s = min(due_s, session.ends_at_s)
         return max(due_s - self._scorer.offset_s, _RECHECK_S)

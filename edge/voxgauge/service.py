@@ -45,7 +45,7 @@ def run_monitor(settings: Settings, login: Login | None = None) -> None:
         device = settings.id or store.default_device_id
         if store.muted:
             log.warning("muted since an earlier run: nothing is scored until an unmute command")
-        link = stack.enter_context(_open_link(settings, login, device, wakeup))
+        link = stack.enter_context(_make_link(settings, login, device, wakeup))
         listener = Listener(
             scorer,
             stream_id=f"{device}/{source.recording_id}",
@@ -64,6 +64,7 @@ def run_monitor(settings: Settings, login: Login | None = None) -> None:
             channel=settings.channel,
         )
         with stopped_by_signals_and_dead_threads(monitor):
+            link.open()  # Only now, since whoever sees `online` may send a signal at once.
             monitor.run()
 
 
@@ -119,7 +120,7 @@ def _open_source(settings: Settings, wakeup: Wakeup, stack: ExitStack) -> Source
 
 
 @contextmanager
-def _open_link(
+def _make_link(
     settings: Settings, login: Login | None, device: str, wakeup: Wakeup
 ) -> Iterator[Link]:
     prefix, client_id = f"voxgauge/{device}", f"voxgauge-{device}"
@@ -144,7 +145,6 @@ def _open_link(
         link = Link(address, wakeup, prefix=prefix, client_id=client_id, login=login, tls=tls)
         status = "offline"
         try:
-            link.open()
             yield link
             status = "stopped"
         finally:

@@ -127,11 +127,12 @@ def _from_environment(environment: Mapping[str, str]) -> Iterator[tuple[str, Any
 def _from_yaml(path: Path) -> Iterator[tuple[str, Any]]:
     """Reads nodes, for their line numbers and so that `id: 007` or `id: no` stays as written."""
     try:
-        root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+        with path.open("rb") as file:
+            root = yaml.compose(file, yaml.SafeLoader)
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from error
     except yaml.YAMLError as error:
-        raise SettingsError(f"{path}: {' '.join(str(error).split())}") from error
+        raise SettingsError(f"not YAML: {' '.join(str(error).split())}") from error
     if root is None:
         return
     if not isinstance(root, yaml.MappingNode):

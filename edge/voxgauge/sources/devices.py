@@ -35,7 +35,11 @@ class MicrophoneUnavailable(VoxgaugeError):
 
 
 def find_device(
-    wanted: str | None, devices: Sequence[Device], *, alsa_cards: Path = _ALSA_CARDS
+    wanted: str | None,
+    devices: Sequence[Device],
+    *,
+    whole_name: bool = False,
+    alsa_cards: Path = _ALSA_CARDS,
 ) -> Device:
     """The device with this name or this part of a name, or the system's default."""
     listed = ", ".join(repr(device.full_name) for device in devices) or "none"
@@ -47,7 +51,7 @@ def find_device(
     matches = (
         [device for device in devices if device.full_name == wanted]
         or [device for device in devices if device.name.casefold() == part]
-        or [device for device in devices if part in device.name.casefold()]
+        or [device for device in devices if part in device.name.casefold() and not whole_name]
     )
     if len(matches) == 1:
         return matches[0]

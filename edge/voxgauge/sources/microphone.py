@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from voxgauge.errors import SettingsError
 from voxgauge.features import SAMPLE_RATE
+from voxgauge.models.spec import STEP_SAMPLES
 from voxgauge.sources import Block, MicrophoneState, SourceHealth
 from voxgauge.sources.devices import Device, MicrophoneUnavailable, find_device
 from voxgauge.sources.portaudio import PortAudio
@@ -20,18 +21,27 @@ from voxgauge.wakeup import Wakeup
 
 log = logging.getLogger(__name__)
 
-# A window's last sample waits at most this long for its callback.
-BLOCK_S = 0.02
 RETRY_S = 2.0
 STALL_S = 2.0
 LONGEST_LAG_S = 3.0
 # Exact zeros come from a stuck driver, but also from a mute switch, so reopening is rare.
 SILENT_S = 10.0
 REOPEN_SILENT_S = 60.0
-# Sound servers claim this many channels or more, whatever is behind them.
+# Sound servers claim this many channels or more, and 44.1 kHz, whatever is behind them.
 _VIRTUAL_CHANNELS = 32
+_VIRTUAL_RATE = 48_000
 _CLOCK_SLACK_S = 0.5
 _NEVER = sys.maxsize
+
+
+def block_frames(sample_rate: int) -> int:
+    """Callbacks cost more than scoring does, so blocks are as long as 50 ms of latency allows.
+
+    Half a step of the gate keeps in phase with every hop, and covers the resampler's delay. At a
+    rate that does not divide so, a window can wait for the resampler and then for a whole block.
+    """
+    frames, remainder = divmod(sample_rate * STEP_SAMPLES // 2, SAMPLE_RATE)
+    return sample_rate // 50 if remainder else frames
 
 
 class Microphone:
@@ -54,6 +64,7 @@ class Microphone:
         self._wanted, self._channel = device, channel
         self._wanted_rate, self._wanted_channels = sample_rate, channels
         self.name = device or "default"
+        self._chosen = False
         self.recording_id = str(uuid.uuid4())
         self._state: MicrophoneState = "unused"
         self._ring: Ring | None = None
@@ -88,8 +99,11 @@ class Microphone:
         ring, now = self._ring, self._clock()
         if ring is None:
             return
-        lost_s = max(now - self._heard_at - BLOCK_S, BLOCK_S) if overflowed else 0
-        ring.write(data, lost_frames=round(lost_s * self._rate))
+        lost = 0
+        if overflowed:  # PortAudio does not say by how much.
+            block = block_frames(self._rate)
+            lost = max(round((now - self._heard_at) * self._rate) - block, block)
+        ring.write(data, lost_frames=lost)
         self._heard_at = now
         if ring.waiting >= self._wake_at_frames:
             self._wake_at_frames = _NEVER
@@ -125,7 +139,8 @@ class Microphone:
         if self._clock() >= self._retry_at:
             self._retry_at = self._clock() + RETRY_S
             try:
-                self._open(find_device(self._wanted, self._audio.devices()))
+                devices = self._audio.devices()
+                self._open(find_device(self._wanted, devices, whole_name=self._chosen))
             except MicrophoneUnavailable as fault:
                 self.close()
                 self._report(fault.state, f"{fault}; trying again every {RETRY_S:g} s")
@@ -133,20 +148,20 @@ class Microphone:
         return Block(np.zeros((0, self._channel or 1), np.float32), self._rate, now - absent_since)
 
     def _open(self, device: Device) -> None:
-        channels = device.channels
+        rate, channels = device.sample_rate, device.channels
         if channels >= _VIRTUAL_CHANNELS:
-            channels = min(max(2, self._channel or 0), channels)
+            rate, channels = _VIRTUAL_RATE, min(max(2, self._channel or 0), channels)
         channels = self._wanted_channels or channels
         if (self._channel or 1) > channels:
             raise SettingsError(
                 f"there is no channel {self._channel}: {device.name!r} has {channels}"
             )
-        self._rate = self._wanted_rate or device.sample_rate
+        self._rate = self._wanted_rate or rate
         self._ring = Ring(round(LONGEST_LAG_S * self._rate), channels)
         device = replace(device, sample_rate=self._rate, channels=channels)
-        self._audio.start(device, round(BLOCK_S * self._rate), self._receive)
+        self._audio.start(device, block_frames(self._rate), self._receive)
         # From now on only this microphone will do, even if the system's default changes.
-        self._wanted, self.name = device.full_name, device.name
+        self._wanted, self.name, self._chosen = device.full_name, device.name, True
         self._opened_at = self._clock()
 
     def _report(self, state: MicrophoneState, detail: str) -> None:

@@ -1,5 +1,6 @@
 """Raw 16-bit little-endian PCM from another program, at that program's pace."""
 
+import math
 import os
 import uuid
 from datetime import UTC, datetime, timedelta
@@ -9,7 +10,7 @@ import numpy as np
 from voxgauge.sources import Block, SourceHealth
 from voxgauge.wakeup import Wakeup
 
-_READ_BYTES = 1 << 18
+_READ_BYTES = 1 << 16
 _IDLE_S = 1.0
 
 
@@ -33,14 +34,18 @@ class PipeSource:
         self._partial_frame = b""
 
     def read(self, wanted_s: float) -> Block | None:
-        data = self._partial_frame
-        if self._wakeup.wait(_IDLE_S, descriptor=self._descriptor):
-            if not (arrived := os.read(self._descriptor, _READ_BYTES)):
+        data = bytearray(self._partial_frame)
+        wanted_bytes = 2 * self._channels * math.ceil(wanted_s * self._sample_rate)
+        while self._wakeup.wait(_IDLE_S, descriptor=self._descriptor):
+            arrived = os.read(self._descriptor, _READ_BYTES)
+            if not arrived and len(data) < 2 * self._channels:
                 return None
             self._recorded_at = self._recorded_at or datetime.now(UTC)
             data += arrived
+            if not arrived or len(data) >= wanted_bytes:
+                break
         whole = len(data) - len(data) % (2 * self._channels)
-        self._partial_frame = data[whole:]
+        self._partial_frame = bytes(data[whole:])
         samples = np.frombuffer(data, "<i2", whole // 2).reshape(-1, self._channels)
         return Block(samples, self._sample_rate)
 

@@ -34,7 +34,7 @@ def ports(secrets):
     password = f"password_file {secrets}/passwords\n"
     listeners = {
         "tls": tls + password,
-        "mutual": f"{tls}cafile {secrets}/client.pem\nrequire_certificate true\nallow_anonymous true",
+        "mutual": f"{tls}{password}cafile {secrets}/client.pem\nrequire_certificate true",
         "wss": f"protocol websockets\n{tls}{password}",
     }
     with Mosquitto(secrets, listeners.values()) as broker:

@@ -5,8 +5,10 @@ import pytest
 
 from voxgauge import SettingsError, VoxgaugeError
 from voxgauge.sources.devices import Device, MicrophoneUnavailable
-from voxgauge.sources.microphone import BLOCK_S, REOPEN_SILENT_S, Microphone
+from voxgauge.sources.microphone import REOPEN_SILENT_S, Microphone, block_frames
 from voxgauge.sources.portaudio import PortAudio
+
+BLOCK_S = block_frames(44_100) / 44_100
 
 
 def device(name, **fields):
@@ -66,6 +68,13 @@ def test_it_opens_at_the_native_format_and_wakes_once_for_each_read():
     assert (blocks[-1].sample_rate, rig.state) == (44_100, "listening")
 
 
+def test_a_sound_server_is_opened_in_stereo_with_blocks_in_phase_with_hops():
+    rig = Rig(device("pulse", channels=32, default=True))
+    rig.microphone.read(0.5)
+    assert (rig.opened[0].sample_rate, rig.opened[0].channels) == (48_000, 2)
+    assert block_frames(48_000) == 0.032 * 48_000
+
+
 def test_it_waits_for_a_late_then_busy_microphone_and_counts_the_time():
     rig = Rig(device="late usb")
     blocks = rig.read_for(100)
@@ -83,7 +92,7 @@ def test_it_waits_for_a_late_then_busy_microphone_and_counts_the_time():
 def test_after_a_stall_only_the_same_microphone_will_do():
     rig = Rig(device("Replugged (hw:1,0)", default=True))
     rig.read_for(2)
-    rig.flowing, rig.present = False, [device("Webcam (hw:1,0)", default=True)]
+    rig.flowing, rig.present = False, [device("Not Replugged (hw:1,0)", default=True)]
     rig.read_for(10)
     assert rig.state == "missing"
     rig.flowing = True

@@ -15,7 +15,7 @@ def test_frames_survive_being_cut_at_any_byte(chunks):
     blocks = []
     for chunk in chunks:
         os.write(writer, chunk)
-        blocks.append(source.read(1).samples)
+        blocks.append(source.read(0).samples)
     os.close(writer)
     assert source.read(1) is None
     os.close(reader)
