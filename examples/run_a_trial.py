@@ -2,20 +2,28 @@
 
 import json
 
-from paho.mqtt import publish, subscribe
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
 
-BROKER = {"hostname": "127.0.0.1", "port": 18830}
 DEVICE = "voxgauge/demo"
 
-command = {"action": "start", "label": "trial 1", "duration_s": 5}
-publish.single(f"{DEVICE}/command", json.dumps(command), qos=1, **BROKER)
+
+def on_connect(client, *_):
+    client.subscribe(f"{DEVICE}/summary/+", qos=1)
+    command = {"action": "start", "label": "trial 1", "duration_s": 5}
+    client.publish(f"{DEVICE}/command", json.dumps(command), qos=1)
 
 
 def on_message(client, _, message):
+    if message.retain:  # The embedded broker may repeat other topics' retained messages.
+        return
     summary = json.loads(message.payload)
     if summary["kind"] == "session":
         print(summary["label"], summary["score"], summary["severity"] or summary["reason"])
         client.disconnect()
 
 
-subscribe.callback(on_message, f"{DEVICE}/summary/+", qos=1, **BROKER)
+client = Client(CallbackAPIVersion.VERSION2)
+client.on_connect, client.on_message = on_connect, on_message
+client.connect("127.0.0.1", 18830)
+client.loop_forever()

@@ -21,7 +21,8 @@ class Wakeup:
         """Sleep until `set`, the timeout, or `descriptor` can be read; True in the last case."""
         watched = [self._reader.fileno()] + ([] if descriptor is None else [descriptor])
         ready, _, _ = select.select(watched, [], [], max(timeout_s, 0))
-        if watched[0] in ready:
+        # While there is data, `set` stays pending: a command then follows the audio sent before it.
+        if ready == watched[:1]:
             self._reader.read(4096)
         return descriptor in ready
 

@@ -6,11 +6,15 @@ import pytest
 
 
 def program(name):
-    """Its path. Without it the test is skipped, except in CI, where that would hide a fault."""
     path = shutil.which(name) or shutil.which(name, path="/usr/sbin:/usr/local/sbin")
     if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
+        missing(name)
     return path
+
+
+def missing(name):
+    """Skip the test, except in CI, where that would hide a fault."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
 
 
 def free_port():

@@ -1,9 +1,10 @@
 import os
 import subprocess
 import tempfile
+from ctypes.util import find_library
 from pathlib import Path
 
-from support.programs import program
+from support.programs import missing, program
 from support.waiting import wait_for
 
 
@@ -11,6 +12,8 @@ class VirtualMicrophone:
     """A private PulseAudio server. With `environment`, PortAudio's device `pulse` hears `play`."""
 
     def __enter__(self):
+        if not find_library("portaudio"):
+            missing("libportaudio2")
         # pytest's folders can be too long for a socket's path.
         self._folder = tempfile.TemporaryDirectory(prefix="pulse-")
         folder = self._folder.name

@@ -23,7 +23,10 @@ from voxgauge.cli.output import print_table
 )
 @options.as_json
 def bench(model: tuple[str, ...], rate: int, seconds: int, as_json: bool) -> None:
-    """Measure scoring on this board: each shipped model, or the given ones together."""
+    """Measure scoring on this board.
+
+    One row for each shipped model, or one for the given models together.
+    """
     from msgspec import to_builtins
 
     from voxgauge.messages import rounded
