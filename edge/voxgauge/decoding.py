@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from io import BufferedReader
 from itertools import chain
@@ -59,8 +59,13 @@ class _ForwardOnly(soundfile.SoundFile):
 
 @contextmanager
 def _with_soundfile(file: BufferedReader) -> Iterator[Recording]:
+    def read() -> Floats:
+        # The MP3 decoder comments on every damaged frame.
+        with native_log_silenced() if sound.format == "MP3" else nullcontext():
+            return sound.read(_BLOCK_FRAMES, "float32", always_2d=True)
+
     def blocks() -> Iterator[Floats]:
-        while len(block := sound.read(_BLOCK_FRAMES, "float32", always_2d=True)):
+        while len(block := read()):
             yield block
 
     try:

@@ -76,6 +76,17 @@ def test_mp3_in_blocks_equals_mp3_read_whole(speech, tmp_path):
     np.testing.assert_allclose(streamed, soundfile.read(tmp_path / "a.mp3")[0], atol=1e-5)
 
 
+@pytest.mark.parametrize("name", ["a.mp3", "a.flac"])
+def test_damage_in_the_middle_gets_one_line(scorer, speech, tmp_path, capfd, name):
+    soundfile.write(tmp_path / name, speech[:80_000], 16_000)
+    with (tmp_path / name).open("r+b") as file:
+        file.seek(10_000)
+        file.write(b"damage" * 1000)
+    with pytest.raises(AudioError, match=f"{name}: damaged audio"):
+        scorer.score(tmp_path / name)
+    assert capfd.readouterr().err == ""
+
+
 def test_a_chosen_channel_is_the_one_scored(scorer, speech, tmp_path):
     soundfile.write(tmp_path / "a.wav", np.outer(speech[:80_000], [1, 0]), 16_000)
     assert scorer.score(tmp_path / "a.wav", channel=1)[0].score is not None
