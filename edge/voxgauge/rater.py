@@ -29,18 +29,19 @@ class Rater:
 
     def rate(self, speech: Speech | None, now: int, offset_s: float, *, final: bool) -> Result:
         """The result for the window that ends at step `now`."""
-        if speech is None:
+        if speech is None or speech.presence < self.spec.least_presence:
+            speech = None
             self._tracker.dismiss(now)
         admission = speech and self._tracker.admit(speech, now, final=final)
         if speech is None or admission is None:
             return Result(model=self.spec.name, offset_s=offset_s, reason="no_speech")
         score = severity = probabilities = None
-        reason = admission.reason
+        reason: Reason | None = admission.reason
         if reason is None:
             outputs = self._runner.run(admission.utterance_steps * STEP_SAMPLES)
             reason = self._veto(outputs)
-        if reason == "no_speech":
-            return Result(model=self.spec.name, offset_s=offset_s, reason=reason)
+            if reason == "no_speech":
+                return Result(model=self.spec.name, offset_s=offset_s, reason="no_speech")
         if reason is None:
             score, probabilities = self._read(outputs)
             severity = self.spec.scale.severity(score, probabilities)

@@ -37,6 +37,7 @@ class Scorer:
             names = [rater.spec.name for rater in self._raters]
             raise BundleError(f"give one or more models with different names, not {names}")
         self._include_declined = include_declined
+        self._least_presence = min(spec.least_presence for spec in self.specs.values())
         self._detector = SpeechDetector()
         self._features = FeatureStreams([FRONT_END, *(s.front_end for s in self.specs.values())])
         self.reset(sample_rate)
@@ -104,7 +105,7 @@ class Scorer:
         return [rater for rater in self._raters if self._step % rater.hop_steps == 0]
 
     def _rate(self, raters: list[Rater], *, final: bool) -> list[Result]:
-        speech = self._detector.detect()
+        speech = self._detector.detect(self._least_presence)
         offset_s = min(self._origin_s + self._step * STEP_SAMPLES / SAMPLE_RATE, self.offset_s)
         results = [rater.rate(speech, self._step, offset_s, final=final) for rater in raters]
         return [result for result in results if self._include_declined or result.reason is None]

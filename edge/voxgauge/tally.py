@@ -48,7 +48,7 @@ class Tally:
         speech_s, unscored_s = self._speech_s, dict(self._unscored_s)
         spoiled_s = unscored_s.get("too_noisy", 0) + unscored_s.get("clipped", 0)
         if speech_s <= _LEAST_SCORED_SHARE * (speech_s + spoiled_s):
-            reason = max(unscored_s, key=unscored_s.__getitem__, default="no_speech")
+            reason = max(unscored_s, key=unscored_s.__getitem__) if unscored_s else "no_speech"
             if speech_s:
                 unscored_s[reason] += speech_s
             return Verdict(reason=reason, unscored_s=unscored_s)

@@ -22,7 +22,7 @@ _SPEECH_BAND = signal.butter(
 )
 _SNR_RANGE_DB = (-10, 30)
 _PAUSE_SHARE = 0.15
-_VOWEL_SHARE = 0.08
+_VOWEL_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,12 @@ def speech_scene(
     *,
     snr_db: float | None = None,
     overdrive_db: float | None = None,
+    reverberant: bool | None = None,
 ) -> Scene:
     dry = np.pad(dry, (0, -len(dry) % STEP_SAMPLES))
-    heard = acoustics.degrade(dry, rng, snr_db=snr_db, overdrive_db=overdrive_db)
+    heard = acoustics.degrade(
+        dry, rng, snr_db=snr_db, overdrive_db=overdrive_db, reverberant=reverberant
+    )
     # Digital silence would pass for the noise floor.
     sounding = np.repeat(frame_power(dry) > 1e-13, FRAME_SAMPLES)
     active = np.zeros(len(dry) // FRAME_SAMPLES, bool)

@@ -22,20 +22,19 @@ SNR_UNIT_DB = 20.0
 _FOLDER = SHIPPED / "gate"
 # Speech with more of its samples near the peak than this has had its tops cut off.
 _NEAR_PEAK = 0.7
-_CLIPPED_SHARE = 0.17
+_CLIPPED_SHARE = 0.27
 
 
 class GateSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: int = FORMAT
     network: NetworkFile
-    # How sure the network must be that the window holds speech at all.
-    presence_threshold: float
 
 
 class Speech(Struct, frozen=True, kw_only=True):
     """The speech in one window."""
 
     steps: NDArray[np.bool_]  # For each 64 ms, oldest first.
+    presence: float  # How sure the network is that the window holds speech at all.
     level_dbfs: float
     snr_db: float
     clipped: bool
@@ -43,8 +42,7 @@ class Speech(Struct, frozen=True, kw_only=True):
 
 class SpeechDetector:
     def __init__(self) -> None:
-        self._spec = _gate_spec()
-        self._network = load_verified(_FOLDER, self._spec.network, FRONT_END)
+        self._network = load_verified(_FOLDER, _gate_spec().network, FRONT_END)
         self.reset()
 
     def reset(self) -> None:
@@ -55,10 +53,11 @@ class SpeechDetector:
         self._samples.append(samples)
         self._frames.append(frames)
 
-    def detect(self) -> Speech | None:
+    def detect(self, least_presence: float) -> Speech | None:
         """The speech in the window that ends at the newest sample, if there is any."""
         outputs = self._network.step(self._frames.last(WINDOW_FRAMES))
-        if outputs["presence"][0] < self._spec.presence_threshold:
+        presence = float(outputs["presence"][0])
+        if presence < least_presence:
             return None
         steps = outputs["speech"] > 0.5
         spoken = self._samples.last(WINDOW_SAMPLES).reshape(WINDOW_STEPS, STEP_SAMPLES)[steps]
@@ -68,9 +67,11 @@ class SpeechDetector:
             return None
         return Speech(
             steps=steps,
+            presence=presence,
             level_dbfs=float(10 * np.log10(power.mean())),
             snr_db=float(outputs["snr"][0]) * SNR_UNIT_DB,
-            clipped=np.count_nonzero(power > peak * _NEAR_PEAK**2) > _CLIPPED_SHARE * power.size,
+            clipped=int(np.count_nonzero(power > peak * _NEAR_PEAK**2))
+            > _CLIPPED_SHARE * power.size,
         )
 
 

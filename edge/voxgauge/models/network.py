@@ -4,22 +4,18 @@ The network has one signature. Its input `frames` is float32, shaped (1, frames,
 input `x` is state: it starts at zero, and the output `next_x` is its value for the next call.
 """
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from voxgauge.features import Floats
+from voxgauge.native_log import native_log_silenced
 
 
 class Network:
     """Runs on one thread of the CPU. Not safe to share between threads."""
 
     def __init__(self, content: bytes) -> None:
-        with _native_log_silenced():
+        with native_log_silenced():
             self._interpreter = Interpreter(model_content=content, num_threads=1)
             self._interpreter.allocate_tensors()
         signature = self._interpreter.get_signature_runner()
@@ -50,17 +46,3 @@ class Network:
         interpreter.invoke()
         self._state = [interpreter.get_tensor(index) for _, index in self._state_indices]
         return {name: interpreter.get_tensor(i)[0] for name, i in self._output_indices.items()}
-
-
-@contextmanager
-def _native_log_silenced() -> Iterator[None]:
-    """LiteRT announces its delegate on standard error from C++, and has no switch for that."""
-    sys.stderr.flush()
-    saved = os.dup(2)
-    try:
-        with open(os.devnull, "wb") as sink:
-            os.dup2(sink.fileno(), 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)

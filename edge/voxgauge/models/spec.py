@@ -78,6 +78,8 @@ class ModelSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     context_frames: _Frames
     scale: Scale
     gates: tuple[Reason, ...] = ("no_speech", "too_short", "too_noisy", "clipped", "other_speaker")
+    # How sure the gate must be of speech. A network with a `no_speech` output can ask for less.
+    least_presence: Annotated[float, Meta(ge=0, le=1)] = 0.8
     trend: bool = True
     training: dict[str, Any] = {}
     results: dict[str, Any] = {}

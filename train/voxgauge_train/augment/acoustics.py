@@ -53,23 +53,26 @@ class Acoustics:
         *,
         snr_db: float | None = None,
         overdrive_db: float | None = None,
+        reverberant: bool | None = None,
     ) -> Degraded:
         """The same length and timing. Unless told otherwise, the speech stays fit to judge."""
         if snr_db is None:
             snr_db = rng.uniform(4, 22) if rng.random() < 0.6 else rng.uniform(22, 60)
         if overdrive_db is None:
-            overdrive_db = rng.uniform(0, 7) if rng.random() < 0.1 else 0.0
+            overdrive_db = rng.uniform(0, 17) if rng.random() < 0.1 else 0.0
+        if reverberant is None:
+            reverberant = rng.random() < 0.55
         count = len(samples)
-        room = self.room(rng) if rng.random() < 0.5 else np.ones(1, np.float32)
+        room = self.room(rng) if reverberant else np.zeros(0, np.float32)
         size = fft.next_fast_len(count + len(room) + 512, real=True)
-        microphone = channel.microphone_response(rng, np.fft.rfftfreq(size, 1 / SAMPLE_RATE))
-        heard = fft.rfft(samples, size) * fft.rfft(room, size)
+        microphone = channel.microphone_response(rng, size // 2 + 1)
+        heard = fft.rfft(samples, size) * (fft.rfft(room, size) if reverberant else 1)
         speech = fft.irfft(heard * microphone, size)[:count]
         noise = fft.irfft(fft.rfft(self.noise(size, rng)) * microphone, size)[:count]
         noise *= np.sqrt(speech_power(speech) / (noise.var() + 1e-20) * 10 ** (-snr_db / 10))
         gain = np.float32(0.7 / (np.abs(speech + noise).max() + 1e-20))
         mixed = channel.overdriven((speech + noise) * gain, overdrive_db)
-        if rng.random() < 0.12:
+        if rng.random() < 0.08:
             mixed = channel.through_codec(rng, mixed)
         return Degraded(mixed, speech * gain, noise * gain, overdrive_db)
 
@@ -81,7 +84,7 @@ class Acoustics:
 
     def noise(self, count: int, rng: Generator) -> Floats:
         """A recorded or made-up sound over a steady floor, at about unit power."""
-        floor = synthetic.steady_noise(rng, count)
+        floor = _looped(self._steady[rng.integers(len(self._steady))], count, rng)
         kind = rng.random()
         if kind < 0.2:
             return floor / floor.std()
@@ -90,11 +93,15 @@ class Acoustics:
         odds = np.sqrt([len(sound) for sound in library])
         sound = library[rng.choice(len(library), p=odds / odds.sum())]
         speed = synthetic.log_uniform(rng, 0.75, 1.35) if rng.random() < 0.6 else 1.0
-        start = rng.integers(len(sound))
-        excerpt = sound.take(np.arange(start, start + int(count * speed) + 8), mode="wrap")
+        excerpt = _looped(sound, int(count * speed) + 8, rng)
         excerpt = soxr.resample(excerpt, SAMPLE_RATE * speed, SAMPLE_RATE, "QQ")[:count]
         floor *= 10 ** (rng.uniform(-55, -12) / 20) / floor.std()
         return np.asarray(excerpt / (excerpt.std() + 1e-6) + floor, np.float32)
+
+    @cached_property
+    def _steady(self) -> list[Floats]:
+        rng = np.random.default_rng(1)
+        return [synthetic.steady_noise(rng, _SYNTHETIC_SAMPLES) for _ in range(400)]
 
     @cached_property
     def _made_up(self) -> list[Floats]:
@@ -104,3 +111,9 @@ class Acoustics:
             for make, count in _SYNTHETIC_COUNTS.items()
             for _ in range(count)
         ]
+
+
+def _looped(sound: Floats, count: int, rng: Generator) -> Floats:
+    start = rng.integers(len(sound))
+    head = sound[start : start + count]
+    return np.concatenate([head, np.resize(sound[:count], count - len(head))])

@@ -17,7 +17,7 @@ from voxgauge_train.scenes import Scene, speech_scene, speechless_scene
 
 SCENE_STEPS = 80
 _FRAMES_PER_STEP = WINDOW_FRAMES // WINDOW_STEPS
-_SPEECHLESS_SHARE = 0.4
+_SPEECHLESS_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,11 @@ class Examples:
     speech_power: np.ndarray
     noise_power: np.ndarray
 
-    def batch(self, rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Random windows, their speech flags, and their SNR in dB."""
-        scenes = rng.integers(len(self.frames), size=(size, 1))
+    def windows(
+        self, scenes: np.ndarray, rng: Generator
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A random window of each of these scenes, its speech flags, and its SNR in dB."""
+        size, scenes = len(scenes), scenes[:, None]
         starts = rng.integers(-WINDOW_STEPS + 4, SCENE_STEPS - WINDOW_STEPS // 2, size=(size, 1))
         steps = starts + np.arange(WINDOW_STEPS)
         inside, steps = (steps >= 0) & (steps < SCENE_STEPS), steps.clip(0, SCENE_STEPS - 1)

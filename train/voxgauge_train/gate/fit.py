@@ -15,7 +15,8 @@ from voxgauge_train.gate import network
 from voxgauge_train.gate.examples import Examples
 
 _BATCH = 64
-_PRESENCE_THRESHOLD = 0.8
+_NOISE_IN_BATCH = 24
+_EASY_NOISE_ODDS = 0.03
 _SNR_RANGE_DB = (-10.0, 25.0)
 
 
@@ -27,7 +28,7 @@ def fit(examples: Examples, *, steps: int, seed: int) -> keras.Model:
     cross_entropy = tf.nn.sigmoid_cross_entropy_with_logits
 
     @tf.function
-    def train(frames: tf.Tensor, speaking: tf.Tensor, snr_db: tf.Tensor) -> None:
+    def train(frames: tf.Tensor, speaking: tf.Tensor, snr_db: tf.Tensor) -> tf.Tensor:
         truth = tf.cast(speaking, tf.float32)
         spoken = tf.reduce_sum(truth, axis=1)
         present = tf.cast(spoken >= 3, tf.float32)
@@ -41,9 +42,18 @@ def fit(examples: Examples, *, steps: int, seed: int) -> keras.Model:
                 + tf.reduce_mean(present * tf.abs(snr - outputs["snr"][:, 0]))
             )
         optimizer.apply(tape.gradient(loss, model.trainable_weights), model.trainable_weights)
+        return tf.sigmoid(outputs["presence"][:, 0])
 
+    # Most noise is easy. Part of each batch is noise, drawn by how much it passed for speech.
+    spoken = examples.speaking.any(axis=1)
+    speech, noise = np.flatnonzero(spoken), np.flatnonzero(~spoken)
+    confusion = np.full(len(noise), 0.3)
     for _ in trange(steps, desc="gate", disable=None):
-        train(*examples.batch(rng, _BATCH))
+        odds = confusion + _EASY_NOISE_ODDS
+        drawn = rng.choice(len(noise), _NOISE_IN_BATCH, p=odds / odds.sum())
+        scenes = np.r_[noise[drawn], rng.choice(speech, _BATCH - _NOISE_IN_BATCH)]
+        presence = train(*examples.windows(scenes, rng)).numpy()
+        confusion[drawn] += 0.4 * (presence[:_NOISE_IN_BATCH] - confusion[drawn])
     return model
 
 
@@ -52,13 +62,12 @@ def export(model: keras.Model, examples: Examples, folder: Path) -> None:
         outputs = model(frames, training=False)
         return outputs | {name: tf.sigmoid(outputs[name]) for name in ("speech", "presence")}
 
-    windows, _, _ = examples.batch(np.random.default_rng(0), 300)
+    rng = np.random.default_rng(0)
+    windows, _, _ = examples.windows(rng.integers(len(examples.frames), size=300), rng)
     calibration = ({"frames": window[None] / 127} for window in windows)
     shapes = {"frames": (1, WINDOW_FRAMES, FRONT_END.width)}
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "gate.tflite"
     path.write_bytes(convert(detect, shapes, "int8", calibration=calibration))
     recorded = known_answer.record(path, FRONT_END, tolerance=0.15)
-    write_spec(
-        folder / GATE_FILE, GateSpec(network=recorded, presence_threshold=_PRESENCE_THRESHOLD)
-    )
+    write_spec(folder / GATE_FILE, GateSpec(network=recorded))

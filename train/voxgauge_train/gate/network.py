@@ -1,21 +1,21 @@
-"""The gate's network: about two million multiplications for a 2-second window."""
+"""The gate's network: about four million multiplications for a 2-second window."""
 
 import keras
 from keras import layers
 
 from voxgauge.gate.detector import FRONT_END, WINDOW_FRAMES, WINDOW_STEPS
 
-_WIDTH = 48
+_WIDTH = 56
 
 
 def build() -> keras.Model:
     """Log-mel frames to logits of speech (each step) and presence, and the scaled SNR."""
     frames = keras.Input((WINDOW_FRAMES, FRONT_END.width))
     image = layers.Reshape((WINDOW_FRAMES, FRONT_END.width, 1))(frames)
-    image = _convolve(image, 12, (4, 8), strides=(4, 4))
+    image = _convolve(image, 16, (4, 8), strides=(4, 4))
     image = _convolve(image, 16, (3, 3), strides=(1, 2))
     steps = _convolve(layers.Reshape((WINDOW_STEPS, 1, -1))(image), _WIDTH, 1)
-    for dilation in (1, 2, 4, 8):
+    for dilation in (1, 2, 4, 8, 1):
         steps = steps + _convolve(steps, _WIDTH, (3, 1), dilation_rate=(dilation, 1))
     pooled = layers.Concatenate()(
         [layers.GlobalAveragePooling2D()(steps), layers.GlobalMaxPooling2D()(steps)]

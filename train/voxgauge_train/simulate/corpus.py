@@ -69,7 +69,7 @@ def _variants(samples: Floats, rng: Generator) -> Iterator[tuple[Floats, Row]]:
         voice = analyse(piece)
         if np.count_nonzero(voice.voiced) < 8:
             continue
-        for degree in (0, rng.uniform(0.05, 0.6), rng.uniform(0.55, 1)):
+        for degree in (0, rng.uniform(0.05, 0.6), rng.uniform(0.5, 1)):
             variant, strengths = speaker.healthy_variant(voice, rng, word=kind == "word"), {}
             if degree:
                 variant, strengths = speaker.impaired(variant, degree, rng)

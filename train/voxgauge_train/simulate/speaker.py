@@ -10,6 +10,8 @@ from voxgauge_train.simulate import symptoms
 from voxgauge_train.simulate.vocoder import FRAME_S, HZ, Voice
 
 _LEAST_SYMPTOMS = 3
+# Every symptom at full strength at once would be far beyond any speech that people produce.
+_FULL_DEGREE = 0.72
 
 
 def respeeded(samples: Floats, rng: Generator) -> Floats:
@@ -32,7 +34,7 @@ def healthy_variant(voice: Voice, rng: Generator, *, word: bool) -> Voice:
     voice = symptoms.stretched(voice, np.full(len(voice), pace))
     for habit in (symptoms.strained_voice, symptoms.monotony, symptoms.halting):
         if rng.random() < 0.25:
-            voice = habit(voice, rng.uniform(0, 0.3), rng)
+            voice = habit(voice, rng.uniform(0, 0.25), rng)
     return voice
 
 
@@ -43,7 +45,9 @@ def impaired(voice: Voice, degree: float, rng: Generator) -> tuple[Voice, dict[s
         pass
     weights = present * rng.uniform(0.5, 1.3, len(odds))
     # A few strong symptoms are as severe as many weaker ones.
-    strengths = (degree * weights * (odds.sum() / weights.sum()) ** 0.6).clip(max=1.4)
+    strengths = (_FULL_DEGREE * degree * weights * (odds.sum() / weights.sum()) ** 0.6).clip(
+        max=1.2
+    )
     for symptom, strength in zip(symptoms.SYMPTOMS, strengths, strict=True):
         if strength:
             voice = symptom(voice, strength, rng)

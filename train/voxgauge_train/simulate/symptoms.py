@@ -123,6 +123,26 @@ def wrong_sounds(voice: Voice, strength: float, rng: Generator) -> Voice:
     return replace(voice, envelope_db=envelope)
 
 
+def wrong_consonants(voice: Voice, strength: float, rng: Generator) -> Voice:
+    """Consonants are left out, or replaced by a favoured one. Each sound stays natural."""
+    level = voice.level_db
+    nearby_peak = ndimage.maximum_filter1d(level, 21)
+    consonant = (~voice.voiced | (level < nearby_peak - 8)) & (nearby_peak > level.max() - 15)
+    runs = np.split(np.arange(len(voice)), np.flatnonzero(np.diff(consonant)) + 1)
+    inner = [i for i, run in enumerate(runs[:-1]) if i and consonant[run[0]] and 3 < len(run) < 22]
+    if not inner:
+        return voice
+    favoured = [runs[index] for index in rng.choice(inner, 2)]
+    for index in inner:
+        if rng.random() < 0.8 * strength:
+            runs[index] = runs[index][:1] if rng.random() < 0.4 else favoured[rng.integers(2)]
+    order = np.concatenate(runs)
+    spliced = voice.at(order.astype(float))
+    joins = ndimage.maximum_filter1d(np.diff(order, prepend=-1) != 1, 4)[:, None]
+    smooth = ndimage.uniform_filter1d(spliced.envelope_db, 4, axis=0)
+    return replace(spliced, envelope_db=np.where(joins, smooth, spliced.envelope_db))
+
+
 def nasality(voice: Voice, strength: float, rng: Generator) -> Voice:
     def peak(centre_hz: float, width_hz: float) -> np.ndarray:
         return np.asarray(np.exp(-0.5 * ((HZ - centre_hz) / width_hz) ** 2))
@@ -162,7 +182,7 @@ def repetitions(voice: Voice, strength: float, rng: Generator) -> Voice:
     edges, pieces = syllable_edges(voice), []
     for start, end in zip(edges[:-1], edges[1:], strict=True):  # noqa: RUF007
         syllable = np.arange(start, end)
-        if rng.random() < 0.22 * strength:
+        if rng.random() < 0.3 * strength:
             pieces += [syllable] * int(rng.integers(1, 3))
         pieces.append(syllable)
     return voice.at(np.concatenate(pieces).astype(float))
@@ -172,7 +192,7 @@ def slowness(voice: Voice, strength: float, rng: Generator) -> Voice:
     """Slow and uneven, with vowels drawn out most."""
     vowel = ndimage.gaussian_filter1d((voice.voiced & _speaking(voice)).astype(float), 2)
     uneven = 0.35 * wander(rng, len(voice), 0.15)
-    return stretched(voice, np.exp(strength * (0.45 + 0.5 * vowel + uneven)))
+    return stretched(voice, np.exp(strength * (0.55 + 0.55 * vowel + uneven)))
 
 
 def halting(voice: Voice, strength: float, rng: Generator) -> Voice:
@@ -203,14 +223,15 @@ def _speaking(voice: Voice) -> np.ndarray:
 
 # In the order of application, each with the share of simulated speakers who have it.
 SYMPTOMS: dict[Symptom, float] = {
-    weak_consonants: 0.8,
+    wrong_consonants: 0.65,
+    weak_consonants: 0.7,
     wrong_sounds: 0.55,
     centralised_vowels: 0.6,
     distorted_vowels: 0.55,
-    undershoot: 0.55,
+    undershoot: 0.45,
     nasality: 0.4,
     monotony: 0.55,
-    repetitions: 0.25,
+    repetitions: 0.3,
     slowness: 0.75,
     strained_voice: 0.5,
     halting: 0.55,
