@@ -2,16 +2,9 @@
 
 import math
 
-from msgspec import Struct
+from voxgauge.results import Result, VoiceMeasures
 
-from voxgauge.results import Result
-
-
-class VoiceMeasures(Struct, frozen=True, kw_only=True):
-    """None where there was no speech to measure."""
-
-    level_dbfs: float | None = None
-    snr_db: float | None = None
+__all__ = ["MeasureTally", "VoiceMeasures"]
 
 
 class MeasureTally:

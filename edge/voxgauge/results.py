@@ -8,6 +8,19 @@ from msgspec import Struct
 Reason = Literal["no_speech", "too_short", "too_noisy", "clipped", "other_speaker"]
 
 
+class VoiceMeasures(Struct, frozen=True, kw_only=True):
+    """Each is None where there was too little of the user's voice to measure it."""
+
+    level_dbfs: float | None = None
+    level_db_spl: float | None = None  # None until the microphone is calibrated.
+    snr_db: float | None = None
+    pitch_hz: float | None = None  # The median.
+    pitch_range_semitones: float | None = None  # From the 5th percentile to the 95th.
+    syllables_per_s: float | None = None  # Pauses left out.
+    pause_share: float | None = None  # Of the time from an utterance's start to its end.
+    longest_vowel_s: float | None = None  # None unless a vowel was held.
+
+
 class Result(Struct, frozen=True, kw_only=True):
     """One model's answer for one window. Either `score` or `reason` is set."""
 
@@ -20,3 +33,5 @@ class Result(Struct, frozen=True, kw_only=True):
     speech_s: float = 0.0  # Speech that no earlier result of this model counted, so it adds up.
     level_dbfs: float | None = None  # Of the window's speech.
     snr_db: float | None = None
+    voice: VoiceMeasures | None = None  # Of the last few seconds, while the user is heard.
+    enrolled: bool = False  # The voice was checked, and is the enrolled user's.
