@@ -22,7 +22,20 @@ class Message(Struct, frozen=True, kw_only=True):
     time: Annotated[datetime, Meta(tz=True)]
 
 
-class Score(Message, frozen=True, kw_only=True):
+class Measured(Message, frozen=True, kw_only=True):
+    """A message with the voice measures. Each is None where it could not be measured."""
+
+    level_dbfs: float | None = None
+    level_db_spl: float | None = None
+    snr_db: float | None = None
+    pitch_hz: float | None = None
+    pitch_range_semitones: float | None = None
+    syllables_per_s: float | None = None
+    pause_share: float | None = None
+    longest_vowel_s: float | None = None
+
+
+class Score(Measured, frozen=True, kw_only=True):
     """One hop of speech."""
 
     model: str
@@ -30,10 +43,9 @@ class Score(Message, frozen=True, kw_only=True):
     score: Points
     severity: str | None
     probabilities: Mapping[str, float] | None
-    level_dbfs: float | None
 
 
-class Summary(Message, frozen=True, kw_only=True):
+class Summary(Measured, frozen=True, kw_only=True):
     """A minute with speech, or a session. Either `score` or `reason` is set."""
 
     id: str
@@ -52,8 +64,6 @@ class Summary(Message, frozen=True, kw_only=True):
     session: str | None
     label: str | None
     speaker: Literal["enrolled", "unverified"] = "unverified"
-    level_dbfs: float | None
-    snr_db: float | None
 
 
 class Trend(Message, frozen=True, kw_only=True):

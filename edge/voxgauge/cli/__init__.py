@@ -4,23 +4,26 @@ Those files import the runtime inside the function, so that `--help` and the oth
 """
 
 import os
+import pkgutil
 import signal
 import sys
+from importlib import import_module
 
 import click
 
 from voxgauge import __version__
-from voxgauge.cli.bench import bench
-from voxgauge.cli.demo import demo
-from voxgauge.cli.devices import devices
 from voxgauge.cli.output import complain
-from voxgauge.cli.run import run
-from voxgauge.cli.score import score
 from voxgauge.errors import SettingsError, VoxgaugeError
 
 
+def _find_commands() -> list[click.Command]:
+    names = [module.name for module in pkgutil.iter_modules(__path__)]
+    found = [getattr(import_module(f"{__name__}.{name}"), name, None) for name in names]
+    return [command for command in found if isinstance(command, click.Command)]
+
+
 @click.group(
-    commands=[bench, demo, devices, run, score],
+    commands=_find_commands(),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="voxgauge")
