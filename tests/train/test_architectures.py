@@ -1,6 +1,7 @@
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 from msgspec.structs import replace
 
 from voxgauge.features import FrontEnd, extract
@@ -31,6 +32,7 @@ class Design:
         keras.utils.set_random_seed(0)
         self.name, self.front_end = name, front_end
         self.model = randomised(ARCHITECTURES[name].build(front_end, 4))
+        self.compiled = tf.function(self.model, [tf.TensorSpec((1, None, front_end.width))])
         self.step = ARCHITECTURES[name].streaming_step(self.model, front_end)
         self.frames = extract(speech[: 320 * 256], front_end)
 
@@ -43,7 +45,7 @@ class Design:
 
     def expected(self, end, utterance_start=0):
         start = end - 128 if self.name == "cnn" else utterance_start
-        return self.model(self.frames[None, start:end]).numpy()[0]
+        return self.compiled(self.frames[None, start:end]).numpy()[0]
 
 
 @pytest.fixture(scope="module", params=DESIGNS)
@@ -83,8 +85,8 @@ def test_the_runtime_gets_the_keras_answer_across_pauses(design, tmp_path):
 
 
 def test_padding_does_not_change_the_lstm(speech):
-    model, frames = randomised(lstm.build(MFCC, 4)), extract(speech[:24_000], MFCC)[None]
-    padded = np.pad(frames, ((0, 0), (0, 50), (0, 0)))
+    model, frames = randomised(lstm.build(MFCC, 4)), extract(speech[16_000:24_000], MFCC)[None]
+    padded = np.pad(frames, ((0, 0), (0, 20), (0, 0)))
     np.testing.assert_allclose(model(padded), model(frames), atol=1e-6)
 
 

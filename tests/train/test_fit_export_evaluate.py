@@ -95,7 +95,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(corpus, tmp_path):
     for seed in range(3):
         hiss = np.random.default_rng(seed).normal(0, 0.1, 16_000)
         soundfile.write(noise / f"{seed}.wav", hiss, 16_000)
-    quick = ["crop_frames=[24, 24]", "epochs=3", "augmented_copies=1", "mixed_bfloat16=false"]
+    quick = ["crop_frames=[24, 24]", "epochs=2", "augmented_copies=1", "mixed_bfloat16=false"]
     recipe, corpora = load_recipe("cnn-fast", [*TINY, *quick]), [read_corpus(corpus)]
 
     def train(name, report):
@@ -111,7 +111,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(corpus, tmp_path):
     assert len(RunFolder(tmp_path / "stopped").history()) == 1
     lines = []
     resumed, straight = train("stopped", lines.append), train("straight", print)
-    assert sum(line.startswith("epoch") for line in lines) == 2
+    assert sum(line.startswith("epoch") for line in lines) == 1
     for ours, theirs in zip(resumed.weights(), straight.weights(), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-6)
 

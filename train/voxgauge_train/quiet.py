@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
 
 
 @contextmanager
@@ -15,7 +16,7 @@ def quiet() -> Iterator[None]:
     saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
     try:
         with (
-            open(os.devnull, "w") as sink,
+            Path(os.devnull).open("w") as sink,
             redirect_stdout(sink),
             redirect_stderr(sink),
             warnings.catch_warnings(action="ignore"),

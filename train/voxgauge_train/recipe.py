@@ -44,6 +44,7 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     augmented_copies: _Count = 3
     clean_copy: bool = True
     crop_frames: tuple[_Crop, _Crop] | None = None  # Shortest and longest. None is the whole.
+    uncropped_share: _Share = 0.0  # The end of training that uses the whole anyway.
     batch_size: _Count = 32
     class_weights: bool = False
     learning_rate: Annotated[float, Meta(gt=0)] = 0.001

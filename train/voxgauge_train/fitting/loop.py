@@ -38,7 +38,8 @@ def train(
         began, first = time.perf_counter(), history[-1].steps if history else 0
         count = min(math.ceil(len(training) / recipe.batch_size), total - first)
         rng = np.random.default_rng([recipe.seed, len(history) + 1])
-        batches = islice(cropped.batches(training, recipe.batch_size, rng), count)
+        batcher = cropped if first < (1 - recipe.uncropped_share) * total else whole
+        batches = islice(batcher.batches(training, recipe.batch_size, rng), count)
         progress = tqdm(batches, f"epoch {len(history) + 1}", count, leave=False, disable=None)
         sums = []
         for step, batch in enumerate(progress, first):
@@ -97,7 +98,9 @@ class _Learner:
             tf.TensorSpec((None, None, recipe.front_end.width)),
             tf.TensorSpec((None, len(recipe.labels))),
         ]
-        self.learn = tf.function(self._learn, [*batch, tf.TensorSpec(())], jit_compile=recipe.xla)
+        # On a GPU the LSTM runs in cuDNN, which XLA cannot compile.
+        xla = recipe.xla and all(layer.supports_jit for layer in self.model.layers)
+        self.learn = tf.function(self._learn, [*batch, tf.TensorSpec(())], jit_compile=xla)
         self.check = tf.function(self._check, batch)
 
     def restore(self, values: Sequence[np.ndarray]) -> None:
