@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -89,14 +90,15 @@ def test_a_run_folder_is_not_resumed_with_other_settings(corpus, trained):
     assert "holds a run that differs" in output
 
 
-def test_a_stopped_run_resumes_to_the_same_weights(corpus, tmp_path):
+def test_a_stopped_run_on_two_corpora_resumes_to_the_same_weights(corpus, tmp_path):
     noise = tmp_path / "noise"
     noise.mkdir()
     for seed in range(3):
         hiss = np.random.default_rng(seed).normal(0, 0.1, 16_000)
         soundfile.write(noise / f"{seed}.wav", hiss, 16_000)
     quick = ["crop_frames=[24, 24]", "epochs=2", "augmented_copies=1", "mixed_bfloat16=false"]
-    recipe, corpora = load_recipe("cnn-fast", [*TINY, *quick]), [read_corpus(corpus)]
+    recipe, whole = load_recipe("cnn-fast", [*TINY, *quick]), read_corpus(corpus)
+    corpora = [replace(whole, clips=whole.clips[:12]), replace(whole, clips=whole.clips[-12:])]
 
     def train(name, report):
         cache = tmp_path / "cache"
@@ -112,6 +114,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(corpus, tmp_path):
     lines = []
     resumed, straight = train("stopped", lines.append), train("straight", print)
     assert sum(line.startswith("epoch") for line in lines) == 1
+    assert len(resumed.setup().speakers) == 6
     for ours, theirs in zip(resumed.weights(), straight.weights(), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-6)
 
