@@ -62,7 +62,7 @@ class Batcher:
             yield self._stack(groups[index]), np.stack([cut.target for cut in groups[index]])
 
     def _cut(self, example: Example, rng: Generator) -> _Cut:
-        recording = example.copies[rng.integers(len(example.copies))]
+        recording = example.copies[int(rng.integers(len(example.copies)))]
         speech, total = recording.speech, len(recording.stored)
         length = total
         if self._crop_frames:

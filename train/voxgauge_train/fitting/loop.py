@@ -72,7 +72,7 @@ def train(
 
 
 def _means(sums: Sequence[tf.Tensor]) -> tuple[float, float]:
-    loss, correct, count = np.sum(sums, axis=0, dtype=np.float64)
+    loss, correct, count = np.array(sums, np.float64).sum(axis=0).tolist()
     return float(loss / count), float(correct / count)
 
 
