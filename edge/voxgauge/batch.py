@@ -11,6 +11,7 @@ from pathlib import Path
 from voxgauge.decoding import AUDIO_SUFFIXES
 from voxgauge.errors import AudioError
 from voxgauge.files import FileScore, FileScorer
+from voxgauge.profile import Profile
 
 # A worker takes about as long to start as this much audio takes to score.
 _BYTES_FOR_A_WORKER = 8 << 20
@@ -41,10 +42,11 @@ def score_files(
     *,
     channel: int | None = None,
     jobs: int | None = None,
+    profile: Profile | None = None,
 ) -> Iterator[list[FileScore] | AudioError]:
     """One item for each file, in order."""
-    _scorer(models)  # A bad model is one error, not one for each file.
-    score = partial(_score, models=models, channel=channel)
+    _scorer(models, profile)  # A bad model is one error, not one for each file.
+    score = partial(_score, models=models, channel=channel, profile=profile)
     jobs = min(jobs or _useful_jobs(files), len(files))
     if jobs <= 1:
         yield from map(score, files)
@@ -68,14 +70,14 @@ def _useful_jobs(files: Sequence[Path]) -> int:
 
 
 @cache
-def _scorer(models: tuple[str, ...]) -> FileScorer:
-    return FileScorer(models)
+def _scorer(models: tuple[str, ...], profile: Profile | None) -> FileScorer:
+    return FileScorer(models, profile=profile)
 
 
 def _score(
-    file: Path, models: tuple[str, ...], channel: int | None
+    file: Path, models: tuple[str, ...], channel: int | None, profile: Profile | None
 ) -> list[FileScore] | AudioError:
     try:
-        return _scorer(models).score(file, channel=channel)
+        return _scorer(models, profile).score(file, channel=channel)
     except AudioError as error:
         return error

@@ -9,6 +9,7 @@ from voxgauge.decoding import open_recording
 from voxgauge.errors import AudioError
 from voxgauge.measures import MeasureTally, VoiceMeasures
 from voxgauge.models.bundle import DEFAULT_MODEL
+from voxgauge.profile import Profile
 from voxgauge.results import Reason, Result
 from voxgauge.scorer import Scorer
 from voxgauge.sources import pick_channel
@@ -30,10 +31,18 @@ class FileScore(VoiceMeasures, frozen=True, kw_only=True):
 
 
 class FileScorer:
-    """Loads the models once, for many files. Use it from one thread."""
+    """Loads the models once, for many files. Use it from one thread.
 
-    def __init__(self, models: str | Path | Iterable[str | Path] = DEFAULT_MODEL) -> None:
-        self._scorer = Scorer(models=models, include_declined=True)
+    With a `profile`, only its voice is scored, and its calibration for recordings gives dB SPL.
+    """
+
+    def __init__(
+        self,
+        models: str | Path | Iterable[str | Path] = DEFAULT_MODEL,
+        *,
+        profile: Profile | None = None,
+    ) -> None:
+        self._scorer = Scorer(models=models, include_declined=True, profile=profile)
 
     def score(self, path: str | Path, *, channel: int | None = None) -> list[FileScore]:
         """One verdict for each model. `channel` counts from 1; by default the loudest is used.
@@ -68,7 +77,11 @@ class FileScorer:
 
 
 def score_file(
-    path: str | Path, *, model: str | Path = DEFAULT_MODEL, channel: int | None = None
+    path: str | Path,
+    *,
+    model: str | Path = DEFAULT_MODEL,
+    channel: int | None = None,
+    profile: Profile | None = None,
 ) -> FileScore:
     """Rate one file. For many files or several models, keep a FileScorer."""
-    return FileScorer(model).score(path, channel=channel)[0]
+    return FileScorer(model, profile=profile).score(path, channel=channel)[0]

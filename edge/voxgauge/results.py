@@ -17,8 +17,18 @@ class VoiceMeasures(Struct, frozen=True, kw_only=True):
     pitch_hz: float | None = None  # The median.
     pitch_range_semitones: float | None = None  # From the 5th percentile to the 95th.
     syllables_per_s: float | None = None  # Pauses left out.
-    pause_share: float | None = None  # Of the time from an utterance's start to its end.
+    pause_share: float | None = None  # Pauses of 0.25 to 2 s, over pauses and speech.
     longest_vowel_s: float | None = None  # None unless a vowel was held.
+
+
+class Voicing(Struct, frozen=True, kw_only=True):
+    """What one result adds to the voice measures. No other result of its model repeats it."""
+
+    pitches: tuple[int, ...] = ()  # Of each voiced 16 ms, in tenths of a semitone above 1 Hz.
+    syllables: int = 0
+    articulating_s: float = 0.0  # Speech, with the gaps that are too short to be pauses.
+    pause_s: float = 0.0
+    vowel_s: float = 0.0  # The length so far of the vowel being held.
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -31,7 +41,9 @@ class Result(Struct, frozen=True, kw_only=True):
     probabilities: Mapping[str, float] | None = None
     reason: Reason | None = None
     speech_s: float = 0.0  # Speech that no earlier result of this model counted, so it adds up.
-    level_dbfs: float | None = None  # Of the window's speech.
+    level_dbfs: float | None = None  # Of the window's speech, unless it is someone else's.
+    level_db_spl: float | None = None
     snr_db: float | None = None
-    voice: VoiceMeasures | None = None  # Of the last few seconds, while the user is heard.
+    voice: VoiceMeasures | None = None  # Of the last six seconds, while the user is heard.
+    voicing: Voicing | None = None
     enrolled: bool = False  # The voice was checked, and is the enrolled user's.

@@ -1,0 +1,1 @@
+"""Whose voice it is: the speaker encoder, enrolment, and the check of each utterance."""

@@ -1,0 +1,74 @@
+"""Learns the user's voice from their speech, keeping vectors and no audio."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+
+from voxgauge.errors import AudioError
+from voxgauge.features import Floats
+from voxgauge.measures import MeasureTally
+from voxgauge.models.spec import STEP_SAMPLES
+from voxgauge.profile import Voiceprint
+from voxgauge.results import Reason, Result
+from voxgauge.speaker.encoder import CHUNK_STEPS, Encoder, unit
+from voxgauge.voice.frames import STEP_S
+
+WANTED_S = 30.0
+LEAST_S = 10.0
+_CHUNK_S = CHUNK_STEPS * STEP_S
+# The vectors least like the rest are left out: a cough, or a word from someone helping.
+_KEPT_SHARE = 0.85
+_ADVICE: dict[Reason | None, str] = {
+    "too_noisy": "the room is too noisy",
+    "clipped": "the microphone's gain is too high",
+}
+
+
+class Enrolment:
+    """A collector for `Scorer.collect`."""
+
+    def __init__(self, *, microphone: str, encoder: Encoder | None = None) -> None:
+        self._microphone, self._encoder = microphone, encoder or Encoder()
+        self._waiting = np.zeros((0, STEP_SAMPLES), np.float32)
+        self._vectors: list[Floats] = []
+        self._measures = MeasureTally()
+        self.problem: str | None = None
+
+    @property
+    def progress(self) -> float:
+        return min(len(self._vectors) * _CHUNK_S / WANTED_S, 1.0)
+
+    def hear(self, result: Result, counted: Floats, hop: Floats) -> None:
+        if result.score is None:
+            self.problem = _ADVICE.get(result.reason, self.problem)
+            return
+        self.problem = None
+        self._measures.add(result)
+        self._waiting = np.concatenate([self._waiting, counted])
+        while len(self._waiting) >= CHUNK_STEPS:
+            self._vectors.append(self._encoder.embed(self._waiting[:CHUNK_STEPS]))
+            self._waiting = self._waiting[CHUNK_STEPS:]
+
+    def finish(self) -> Voiceprint:
+        """Raises AudioError if there was too little speech. Ten seconds will do, less well."""
+        speech_s = len(self._vectors) * _CHUNK_S
+        if speech_s < LEAST_S:
+            raise AudioError(
+                f"heard {speech_s:.0f} s of usable speech, and enrolling needs {LEAST_S:.0f} s"
+                f" or more, at best {WANTED_S:.0f} s"
+                + (f": {self.problem}" if self.problem else "")
+            )
+        pitch_hz = self._measures.measures().pitch_hz
+        if pitch_hz is None:
+            raise AudioError("the speech has no pitch: enrol aloud, not in a whisper")
+        vectors = np.array(self._vectors)
+        likeness = vectors @ vectors.mean(axis=0)
+        kept = vectors[np.argsort(-likeness)[: round(_KEPT_SHARE * len(vectors))]]
+        return Voiceprint(
+            encoder=self._encoder.spec.version,
+            embedding=tuple(unit(kept.mean(axis=0)).astype(float).round(5).tolist()),
+            pitch_hz=pitch_hz,
+            speech_s=speech_s,
+            microphone=self._microphone,
+            created=datetime.now(UTC),
+        )

@@ -1,0 +1,1 @@
+"""What therapists track: pitch, syllables, pauses and held vowels."""
