@@ -18,10 +18,22 @@ PUBLISHED = {
 }
 
 
+def inlined(node: Any, components: dict[str, Any]) -> Any:
+    """With no references left, each topic's schema can be used on its own."""
+    if isinstance(node, list):
+        return [inlined(item, components) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        return inlined(components[node["$ref"].rpartition("/")[2]], components)
+    return {key: inlined(value, components) for key, value in node.items()}
+
+
 def message_schema() -> dict[str, Any]:
     topics = {**PUBLISHED, "command": messages.Command}
     _, components = msgspec.json.schema_components(topics.values())
-    definitions = {topic: components[kind.__name__] for topic, kind in topics.items()}
+    definitions = {topic: components.pop(kind.__name__) for topic, kind in topics.items()}
+    definitions = inlined(definitions, components)
     # A default only serves the publisher's code: on the wire every field is there.
     for topic in PUBLISHED:
         definitions[topic]["required"] = list(definitions[topic]["properties"])

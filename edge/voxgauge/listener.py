@@ -1,13 +1,17 @@
 """Turns blocks and commands into messages. It has no clock, socket or disk of its own."""
 
+import math
 import uuid
 from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from voxgauge.features import SAMPLE_RATE
 from voxgauge.messages import Command, Message, Score, SessionState
+from voxgauge.profile import Profile
 from voxgauge.results import Reason, Result
 from voxgauge.scorer import Scorer
 from voxgauge.sources import Block
@@ -28,9 +32,11 @@ class Listener:
         stream_id: str,
         time_at: Callable[[float], datetime],
         session_limit_s: float,
+        session_silence_s: float = math.inf,
         muted: bool = False,
     ) -> None:
         self._scorer, self._time_at, self._session_limit_s = scorer, time_at, session_limit_s
+        self._session_silence_s = session_silence_s
         self._summarizer = Summarizer(scorer.specs, stream_id, time_at)
         self.specs = scorer.specs
         self._first_model = next(iter(self.specs))
@@ -55,12 +61,22 @@ class Listener:
             messages += self._skip(block.gap_s)
             self._scorer.reset(block.sample_rate, offset_s=self._scorer.offset_s)
         samples = block.samples
-        if session := self._summarizer.session:
-            left = max(round((session.ends_at_s - self._scorer.offset_s) * block.sample_rate), 0)
-            if left <= len(samples):
-                messages += [*self._push(samples[:left]), *self._cut(), self.state()]
-                samples = samples[left:]
+        while session := self._summarizer.session:
+            ends_at_s = session.ends_at_s
+            left = max(round((ends_at_s - self._scorer.offset_s) * block.sample_rate), 0)
+            if left > len(samples):
+                break
+            messages += self._push(samples[:left])
+            samples = samples[left:]
+            if session.ends_at_s == ends_at_s:  # No speech in that audio put the end off.
+                messages += [*self._cut(), self.state()]
         return messages + self._push(samples)
+
+    def set_profile(self, profile: Profile, microphone: str) -> None:
+        self._scorer.set_profile(profile, microphone=microphone)
+
+    def has_obeyed(self, command: Command) -> bool:
+        return command.id in self._obeyed_at_s
 
     def obey(self, command: Command) -> list[Message]:
         """Apply a command at the newest sample. The last message is the answer."""
@@ -72,10 +88,9 @@ class Listener:
                 del self._obeyed_at_s[next(iter(self._obeyed_at_s))]
         messages: list[Message] = []
         if command.action == "start":
-            ends_at_s = self._scorer.offset_s + (command.duration_s or self._session_limit_s)
-            session = Session(id=str(uuid.uuid4()), label=command.label, ends_at_s=ends_at_s)
-            messages = self._cut(session)
-        elif command.action == "stop" and self._summarizer.session:
+            messages = self._cut(self._new_session(command))
+        # A reset ends the minute, so that the speech after it starts the new baseline.
+        elif command.action == ("stop" if self._summarizer.session else "reset_baseline"):
             messages = self._cut()
         elif command.action in ("mute", "unmute"):
             self.muted = command.action == "mute"
@@ -95,6 +110,16 @@ class Listener:
             session=session.id if session else None,
             label=session.label if session else None,
             offset_s=offset_s,
+        )
+
+    def _new_session(self, command: Command) -> Session:
+        now_s = self._scorer.offset_s
+        length_s = command.duration_s or min(self._session_limit_s, self._session_silence_s)
+        return Session(
+            id=str(uuid.uuid4()),
+            label=command.label,
+            ends_at_s=now_s + length_s,
+            limit_at_s=None if command.duration_s else now_s + self._session_limit_s,
         )
 
     def _push(self, samples: np.ndarray) -> list[Message]:
@@ -122,7 +147,17 @@ class Listener:
         return [*self._flush(), *self._summarizer.cut(self._scorer.offset_s, session)]
 
     def _report(self, results: list[Result]) -> list[Message]:
+        session = self._summarizer.session
         for result in results:
+            if (
+                session
+                and session.limit_at_s
+                and result.speech_s
+                and result.reason != "other_speaker"
+            ):
+                session.ends_at_s = min(
+                    session.limit_at_s, result.offset_s + self._session_silence_s
+                )
             self._rated_until_s[result.model] = result.offset_s
             if result.reason and result.speech_s and result.model == self._first_model:
                 so_far_s = self.unscored_s.get(result.reason, 0)
@@ -135,9 +170,15 @@ class Listener:
                 score=result.score,
                 severity=result.severity,
                 probabilities=result.probabilities,
-                level_dbfs=result.level_dbfs,
+                **_live_measures(result),
             )
             for result in results
             if result.score is not None
         ]
         return [*scores, *self._summarizer.add(results)]
+
+
+def _live_measures(result: Result) -> dict[str, Any]:
+    """Loudness is the window's own, so that it answers at once. The rest need a few seconds."""
+    loudness = {"level_dbfs": result.level_dbfs, "level_db_spl": result.level_db_spl}
+    return (asdict(result.voice) if result.voice else {"snr_db": result.snr_db}) | loudness

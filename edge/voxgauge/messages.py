@@ -1,16 +1,20 @@
 """What goes over MQTT. `messages.schema.json` is generated from these classes."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from voxgauge.course import Stretch
 from voxgauge.results import Reason
 from voxgauge.sources import MicrophoneState
+from voxgauge.speech_kinds import Share, SpeechKind
 
 Points = Annotated[float, Meta(ge=0, le=100)]
-Action = Literal["start", "stop", "mute", "unmute", "resend"]
+Action = Literal["start", "stop", "mute", "unmute", "resend", "reset_baseline"]
+# Sessions and recordings, or the enrolled voice at any other time.
+Basis = Literal["practice", "everyday"]
 Direction = Literal["improving", "stable", "declining", "insufficient_data"]
 CommandId = Annotated[str, Meta(max_length=128)] | int
 LONGEST_SESSION_S = 86_400
@@ -64,6 +68,9 @@ class Summary(Measured, frozen=True, kw_only=True):
     session: str | None
     label: str | None
     speaker: Literal["enrolled", "unverified"] = "unverified"
+    kinds: dict[SpeechKind, Share] = {}  # The scored speech, split.
+    course: list[Stretch] = []  # Of a session.
+    timed_out: bool = False  # A session that ran until the limit, with nobody to end it.
 
 
 class Trend(Message, frozen=True, kw_only=True):
@@ -72,10 +79,14 @@ class Trend(Message, frozen=True, kw_only=True):
     model: str
     direction: Direction = "insufficient_data"
     score: Points | None = None
-    basis: Literal["practice", "open_microphone"] | None = None
+    basis: Basis | None = None
+    speech_kind: SpeechKind | None = None
     interval: tuple[Points, Points] | None = None
     baseline: Points | None = None
     change: float | None = None
+    threshold: float | None = None  # The smallest change that would be given a direction.
+    baseline_since: date | None = None
+    days_needed: int | None = None  # Counted days until there is a direction.
     last_speech: Annotated[datetime, Meta(tz=True)] | None = None
 
 

@@ -4,20 +4,22 @@ import logging
 import sqlite3
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 
 import msgspec
 
+from voxgauge.errors import VoxgaugeError
 from voxgauge.health import HealthReporter
 from voxgauge.listener import Listener
 from voxgauge.messages import Command, Message, Summary
 from voxgauge.mqtt.link import LARGEST_COMMAND_BYTES, Link
 from voxgauge.mqtt.publisher import Publisher
+from voxgauge.profile import Profile
 from voxgauge.sources import Block, Source, pick_channel
-from voxgauge.store import Store
-from voxgauge.trend import current_trend
+from voxgauge.store import Origin, Store
+from voxgauge.trends import History
 from voxgauge.views import View
 from voxgauge.wakeup import Wakeup
 
@@ -27,6 +29,8 @@ _DELIVERY_PATIENCE_S = 3.0
 _TREND_REFRESH_S = 3600.0  # A trend goes stale without any new summary.
 _COMPLAINT_INTERVAL_S = 1.0
 _MOST_UNSAVED = 10_000
+# The minute that a reset begins must not be dated a moment before it.
+_CLOCK_JITTER = timedelta(milliseconds=50)
 
 
 class Monitor:
@@ -36,7 +40,9 @@ class Monitor:
         self,
         *,
         source: Source,
+        origin: Callable[[], Origin],
         listener: Listener,
+        profile: Profile,
         store: Store,
         link: Link,
         publisher: Publisher,
@@ -46,8 +52,13 @@ class Monitor:
     ) -> None:
         self._source, self._listener, self._store, self._view = source, listener, store, view
         self._link, self._publisher, self._wakeup, self._channel = link, publisher, wakeup, channel
+        self._origin, self._history = origin, History(store.folder)
+        self._profile, self._profile_source = profile, source.name
+        listener.set_profile(profile, source.name)
         self._health = HealthReporter(source, listener, store)
         self._unsaved: deque[Summary] = deque(maxlen=_MOST_UNSAVED)
+        self._unsaved_reset: datetime | None = None
+        self._trend_microphone: str | None = None
         self._store_error: str | None = None
         self._trend_due = self._next_complaint = 0.0
         self._stopping = False
@@ -66,6 +77,10 @@ class Monitor:
                 block = self._source.read(min(self._listener.wanted_s, self._view.interval_s))
                 if block is None:
                     break
+                if self._source.name != self._profile_source:
+                    # A calibration is for one microphone, which is named only once it has opened.
+                    self._profile_source = self._source.name
+                    self._listener.set_profile(self._profile, self._profile_source)
                 samples = pick_channel(block.samples, self._channel)
                 self._emit(self._listener.hear(Block(samples, block.sample_rate, block.gap_s)))
                 self._view.hear(samples)
@@ -96,7 +111,10 @@ class Monitor:
                 self._next_complaint = time.monotonic() + _COMPLAINT_INTERVAL_S
                 log.warning("ignored a command: %s", error)
             return
+        repeated = self._listener.has_obeyed(command)
         messages = self._listener.obey(command)
+        if command.action == "reset_baseline" and not repeated:
+            self._unsaved_reset = messages[-1].time - _CLOCK_JITTER
         with self._surviving_disk_faults():
             if self._listener.muted != self._store.muted:
                 self._store.muted = self._listener.muted
@@ -107,19 +125,35 @@ class Monitor:
     def _keep_house(self) -> None:
         with self._surviving_disk_faults():
             if self._unsaved:
-                source = self._source
-                self._store.add(self._unsaved, source=source.name, recorded=not source.live)
+                self._store.add(self._unsaved, self._origin())
                 self._unsaved.clear()
                 self._store_error, self._trend_due = None, 0.0
                 self._publisher.outbox_changed()
+            if self._unsaved_reset:
+                self._store.reset_baseline(self._unsaved_reset)
+                self._unsaved_reset, self._store_error, self._trend_due = None, None, 0.0
         with self._surviving_disk_faults():
             self._publisher.pump()
-            spec = next(iter(self._listener.specs.values()))
-            if spec.trend and time.monotonic() >= self._trend_due:
-                self._trend_due = time.monotonic() + _TREND_REFRESH_S
-                self._emit([current_trend(self._store, spec, datetime.now(UTC))])
+            self._refresh_trend()
             if self._health.due(self._store_error):
                 self._emit([self._health.report(self._store_error)])
+
+    def _refresh_trend(self) -> None:
+        spec = next(iter(self._listener.specs.values()))
+        # Until a microphone has opened its name is unknown, and the one last used stands in.
+        known = not self._source.live or self._source.health().microphone == "listening"
+        microphone = self._origin().microphone if known else self._trend_microphone
+        if spec.trend and (
+            time.monotonic() >= self._trend_due or microphone != self._trend_microphone
+        ):
+            self._trend_due, self._trend_microphone = (
+                time.monotonic() + _TREND_REFRESH_S,
+                microphone,
+            )
+            try:
+                self._emit([self._history.trend(spec.name, spec.version, microphone)])
+            except VoxgaugeError as error:
+                log.error("cannot work out the trend: %s", error)
 
     def _deliver_rest(self) -> None:
         """An import waits for as long as the broker keeps taking summaries; a stop does not."""

@@ -14,8 +14,10 @@ from voxgauge.errors import AudioError, SettingsError, VoxgaugeError
 from voxgauge.listener import Listener
 from voxgauge.monitor import Monitor
 from voxgauge.mqtt.address import Address, Login, tls_context
+from voxgauge.mqtt.home_assistant import BIRTH_TOPIC, discovery
 from voxgauge.mqtt.link import Link
 from voxgauge.mqtt.publisher import Publisher
+from voxgauge.profile import Profile
 from voxgauge.scorer import Scorer
 from voxgauge.settings import Settings
 from voxgauge.sources import Source
@@ -24,7 +26,8 @@ from voxgauge.sources.microphone import Microphone
 from voxgauge.sources.pipe import PipeSource
 from voxgauge.sources.portaudio import PortAudio
 from voxgauge.state_folder import claim_state_folder, default_state_folder
-from voxgauge.store import Store
+from voxgauge.store import Origin, Store
+from voxgauge.time_zone import system_zone
 from voxgauge.views import View
 from voxgauge.views.lines import LineView
 from voxgauge.wakeup import Wakeup
@@ -41,7 +44,13 @@ def run_monitor(settings: Settings, login: Login | None = None) -> None:
     with ExitStack() as stack:
         source = _open_source(settings, wakeup, stack)
         folder = settings.state_dir or default_state_folder()
-        store = stack.enter_context(closing(Store(stack.enter_context(claim_state_folder(folder)))))
+        stack.enter_context(claim_state_folder(folder))
+        store = stack.enter_context(
+            closing(Store(folder, zone=settings.time_zone or system_zone()))
+        )
+        first = next(iter(scorer.specs.values()))
+        if first.trend:
+            store.note_trend_model(first.name)
         device = settings.id or store.default_device_id
         if store.muted:
             log.warning("muted since an earlier run: nothing is scored until an unmute command")
@@ -51,14 +60,24 @@ def run_monitor(settings: Settings, login: Login | None = None) -> None:
             stream_id=f"{device}/{source.recording_id}",
             time_at=source.time_at,
             session_limit_s=settings.session_limit_s,
+            session_silence_s=settings.session_silence_s,
             muted=store.muted,
+        )
+        publisher = Publisher(
+            link,
+            store,
+            device=device,
+            patient=not source.live,
+            announcements=discovery(device, first) if settings.home_assistant else None,
         )
         monitor = Monitor(
             source=source,
+            origin=lambda: _origin(settings, source),
             listener=listener,
+            profile=Profile.load(folder),
             store=store,
             link=link,
-            publisher=Publisher(link, store, device=device, patient=not source.live),
+            publisher=publisher,
             view=_open_view(list(scorer.specs), stack),
             wakeup=wakeup,
             channel=settings.channel,
@@ -86,6 +105,15 @@ def stopped_by_signals_and_dead_threads(monitor: Monitor) -> Iterator[None]:
     if deaths:
         cause = deaths[0].exc_value
         raise VoxgaugeError(f"a worker thread died: {cause!r}") from cause
+
+
+def _origin(settings: Settings, source: Source) -> Origin:
+    """Asked for each time, since a microphone's name is known only once it has opened."""
+    return Origin(
+        microphone=settings.microphone_name or source.name,
+        recording=None if source.live else source.recording_id,
+        dated=source.live or settings.recorded_at is not None,
+    )
 
 
 def _open_source(settings: Settings, wakeup: Wakeup, stack: ExitStack) -> Source:
@@ -142,7 +170,15 @@ def _make_link(
             if address.encrypted:
                 tls = tls_context(settings.ca_file, settings.cert_file, settings.key_file)
             log.info("publishing under %s/", prefix)
-        link = Link(address, wakeup, prefix=prefix, client_id=client_id, login=login, tls=tls)
+        link = Link(
+            address,
+            wakeup,
+            prefix=prefix,
+            client_id=client_id,
+            login=login,
+            tls=tls,
+            birth_topic=BIRTH_TOPIC if settings.home_assistant else None,
+        )
         status = "offline"
         try:
             yield link

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 import msgspec
 import yaml
@@ -16,6 +17,7 @@ from voxgauge.messages import LONGEST_SESSION_S
 from voxgauge.models.bundle import DEFAULT_MODEL
 from voxgauge.mqtt.address import Address, Login
 from voxgauge.resample import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
+from voxgauge.time_zone import named_zone
 
 PREFIX = "VOXGAUGE_"
 _DEVICE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
@@ -30,10 +32,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     channel: _Channels | None = None  # Counted from 1. By default the loudest is scored.
     fast: bool = False
     recorded_at: datetime | None = None
+    # Each name has its own baseline. By default the device's, or `file` or `pipe`.
+    microphone_name: Annotated[str, Meta(max_length=200)] | None = None
     model: Annotated[tuple[str, ...], Meta(min_length=1)] = (DEFAULT_MODEL,)
     id: str | None = None  # By default a random one, kept in the state folder.
     state_dir: Path | None = None
     session_limit_s: Annotated[float, Meta(gt=0, le=LONGEST_SESSION_S)] = 3600.0
+    session_silence_s: Annotated[float, Meta(ge=5, le=LONGEST_SESSION_S)] = 300.0
+    time_zone: ZoneInfo | None = None  # Where days begin. By default the system's.
+    home_assistant: bool = False  # Announce the device through MQTT discovery.
     broker: Address | None = None  # Without one, the embedded broker runs.
     listen: Address = Address("mqtt", "127.0.0.1", 18830)  # Of the embedded broker.
     username: str | None = None
@@ -90,6 +97,8 @@ def load_settings(
             if chosen in layer and other in values:
                 values = {key: values[key] for key in values.keys() - {other, "rate", "channels"}}
         values |= layer
+    if time := values.get("recorded_at"):
+        values["recorded_at"] = _past_time(time, values.get("time_zone"))
     return Settings(**values)
 
 
@@ -166,7 +175,9 @@ def _convert(key: str, value: Any, where: str) -> Any:
             if kind == Path | None:
                 return Path(value).expanduser()
             if kind == datetime | None:
-                return _past_time(value)
+                return _time(value)
+            if kind == ZoneInfo | None:
+                return named_zone(value.strip())
             if kind is bool:
                 value = yaml.SafeLoader.bool_values.get(value.lower(), value)
             if key == "model":
@@ -176,11 +187,18 @@ def _convert(key: str, value: Any, where: str) -> Any:
         raise SettingsError(f"{where}: {str(error).replace(' | null', '')}") from error
 
 
-def _past_time(text: str) -> datetime:
+def _time(text: str) -> datetime:
     try:
-        time = datetime.fromisoformat(text).astimezone(UTC)
-    except (ValueError, OverflowError) as error:
+        return datetime.fromisoformat(text)
+    except ValueError as error:
         raise ValueError(f"{text!r} is not a time such as 2025-03-01T09:30") from error
-    if not datetime.fromtimestamp(0, UTC) <= time <= datetime.now(UTC):
-        raise ValueError(f"{text} is not between 1970 and now")
-    return time
+
+
+def _past_time(time: datetime, zone: ZoneInfo | None) -> datetime:
+    """A time without an offset is in the user's zone, which any layer may set."""
+    now = datetime.now(UTC)
+    if 1970 <= time.year <= now.year + 1:
+        utc = time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC)
+        if utc <= now:
+            return utc
+    raise SettingsError(f"recorded_at: {time.isoformat()} is not between 1970 and now")

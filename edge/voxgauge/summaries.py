@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from voxgauge.course import CourseTally, by_kind
 from voxgauge.measures import MeasureTally
 from voxgauge.messages import Summary
 from voxgauge.models.spec import ModelSpec
@@ -18,12 +19,17 @@ MINUTE_S = 60.0
 _ID_NAMESPACE = uuid.UUID("0d6a4c0e-6f0b-4f57-9d0c-7b1f6f1c52a3")
 # A step back of the clock up to this size is drift being corrected, not a jump.
 _DRIFT = timedelta(seconds=5)
+_ONE_SAMPLE_S = 1 / 8000  # At the lowest rate.
 
 
-class Session(Struct, frozen=True, kw_only=True):
+class Session(Struct, kw_only=True):
     id: str
     label: str | None
     ends_at_s: float
+    limit_at_s: float | None = None  # Without a set duration, speech puts the end off until here.
+
+    def timed_out(self, offset_s: float) -> bool:
+        return self.limit_at_s is not None and offset_s > self.limit_at_s - _ONE_SAMPLE_S
 
 
 class Summarizer:
@@ -43,6 +49,10 @@ class Summarizer:
             summaries += self.advance(result.offset_s)
             self._tallies[result.model].add(result)
             self._measures[result.model].add(result)
+            self._courses[result.model].add(result)
+            checked = result.enrolled or result.reason == "other_speaker"
+            if checked or result.score is not None:
+                self._enrolled[result.model].add(checked)
         return summaries
 
     def advance(self, offset_s: float) -> list[Summary]:
@@ -58,7 +68,7 @@ class Summarizer:
         if self._last_end is not None and start < self._last_end < start + _DRIFT:
             start, end = self._last_end, max(end, self._last_end)
         self._last_end = end
-        summaries = [self._summary(spec, start, end) for spec in self._specs.values()]
+        summaries = [self._summary(spec, start, end, offset_s) for spec in self._specs.values()]
         self._begin(offset_s, session)
         return [each for each in summaries if each.session or each.speech_s or each.unscored_s]
 
@@ -67,8 +77,12 @@ class Summarizer:
         self._start_s = offset_s
         self._tallies = {name: Tally(spec.scale) for name, spec in self._specs.items()}
         self._measures = {name: MeasureTally() for name in self._specs}
+        self._courses = {name: CourseTally(offset_s) for name in self._specs}
+        self._enrolled: dict[str, set[bool]] = {name: set() for name in self._specs}
 
-    def _summary(self, spec: ModelSpec, start: datetime, end: datetime) -> Summary:
+    def _summary(self, spec: ModelSpec, start: datetime, end: datetime, end_s: float) -> Summary:
+        verdict = self._tallies[spec.name].verdict()
+        course = self._courses[spec.name].finish(end_s) if verdict.score is not None else []
         session = self.session
         period = session.id if session else f"{self._start_s:.3f}"
         name = f"{self._stream_id}/{spec.name}/{spec.version}/{period}"
@@ -82,6 +96,10 @@ class Summarizer:
             end=end,
             session=session.id if session else None,
             label=session.label if session else None,
-            **asdict(self._tallies[spec.name].verdict()),
+            speaker="enrolled" if self._enrolled[spec.name] == {True} else "unverified",
+            kinds=by_kind(course),
+            course=course if session else [],
+            timed_out=session is not None and session.timed_out(end_s),
+            **asdict(verdict),
             **asdict(self._measures[spec.name].measures()),
         )

@@ -18,9 +18,11 @@ RATE = 16_000
 def new_listener():
     scorer = Scorer(include_declined=True)
 
-    def new(stream_id="test"):
+    def new(stream_id="test", **options):
         scorer.reset(RATE)
-        return Listener(scorer, stream_id=stream_id, time_at=time_at, session_limit_s=100)
+        return Listener(
+            scorer, stream_id=stream_id, time_at=time_at, session_limit_s=100, **options
+        )
 
     return new
 
@@ -70,7 +72,24 @@ def test_a_forgotten_session_ends_even_without_audio(new_listener, speech):
     listener = new_listener()
     listener.obey(Command(action="start"))
     (session,) = only(Summary, listener.hear(block(speech[:0], gap_s=1000)))
-    assert span_s(session) == (0, 100)
+    assert (span_s(session), session.timed_out) == ((0, 100), True)
+
+
+@pytest.mark.parametrize("parts", [1, 37])
+def test_a_session_ends_after_silence_and_speech_puts_that_off(new_listener, speech, parts):
+    listener = new_listener(session_silence_s=5)
+    messages = listener.obey(Command(action="start"))
+    for part in np.array_split(np.pad(speech, (0, 10 * RATE)), parts):
+        messages += listener.hear(block(part))
+    (session,) = only(Summary, messages)
+    assert span_s(session)[1] == pytest.approx(only(Score, messages)[-1].offset_s + 5, abs=1)
+    assert span_s(session)[1] > 20
+    assert (session.timed_out, session.speaker) == (False, "unverified")
+    assert sum(share.speech_s for share in session.kinds.values()) == pytest.approx(
+        session.speech_s
+    )
+    assert [stretch.start_s for stretch in session.course] == [0, 15]
+    assert any(score.pitch_hz for score in only(Score, messages))
 
 
 def test_a_repeated_command_is_answered_but_not_obeyed(new_listener, speech):

@@ -4,17 +4,20 @@ import signal
 import sqlite3
 import threading
 from contextlib import closing
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import soundfile
+from support.records import EPOCH, MICROPHONE, session
 from support.subscriber import Subscriber
 from support.waiting import wait_for
 
-from voxgauge import VoxgaugeError, score_file
+from voxgauge import Scorer, VoxgaugeError, score_file
 from voxgauge.service import stopped_by_signals_and_dead_threads
-from voxgauge.store import STORE_FILE
+from voxgauge.store import STORE_FILE, Store
+from voxgauge.trends import History
 
 PIPE = ("--input", "-", "--rate", 16_000)
 
@@ -124,6 +127,23 @@ def test_scores_go_on_while_the_store_refuses_writes(
         subscriber.wait("score")
         database.execute("ALTER TABLE hidden RENAME TO summaries")
     assert subscriber.wait("summary", seq=1)["kind"] == "session"
+
+
+def test_a_reset_starts_a_new_baseline_once(run, start_voxgauge, subscriber, speech, tmp_path):
+    with closing(Store(tmp_path)) as store:
+        days = (datetime.now(UTC) - EPOCH).days
+        (spec,) = Scorer().specs.values()
+        model = {"model": spec.name, "model_version": spec.version}
+        store.add([session(days - ago, **model) for ago in range(1, 12)], MICROPHONE, queue=False)
+    start_voxgauge(*run, *PIPE, "--state-dir", tmp_path, "--microphone-name", "USB")
+    assert subscriber.wait("trend", direction="stable")["baseline"] == 70
+    subscriber.command("a", "reset_baseline")
+    subscriber.wait("trend", direction="insufficient_data", baseline=None, days_needed=10)
+    subscriber.command("a", "reset_baseline")
+    subscriber.command("b", "start")
+    subscriber.command("c", "stop")
+    subscriber.wait("summary")
+    assert {each.reset_at is None for each in History(tmp_path).periods()} == {True, False}
 
 
 def test_a_dead_worker_stops_the_monitor_with_an_error():

@@ -3,7 +3,7 @@ import stat
 from contextlib import closing
 
 import pytest
-from support.records import summary
+from support.records import MICROPHONE, summary
 
 from voxgauge import SettingsError, VoxgaugeError
 from voxgauge.state_folder import claim_state_folder
@@ -11,7 +11,7 @@ from voxgauge.store import STORE_FILE, Store
 
 
 def add(store, *summaries):
-    store.add(summaries, source="file", recorded=True)
+    store.add(summaries, MICROPHONE)
 
 
 def queued(store):

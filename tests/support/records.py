@@ -1,8 +1,12 @@
 from datetime import UTC, datetime, timedelta
 
 from voxgauge.messages import Summary
+from voxgauge.speech_kinds import Share
+from voxgauge.store import Origin
 
 EPOCH = datetime(2025, 3, 1, 12, tzinfo=UTC)
+MICROPHONE = Origin(microphone="USB")
+IMPORT = Origin(microphone="file", recording="a")
 
 
 def time_at(offset_s):
@@ -21,4 +25,14 @@ def summary(id, *, start=EPOCH, length_s=60, **fields):
         "severity": "mild",
     }
     absent = dict.fromkeys(["probabilities", "reason", "session", "label", "level_dbfs", "snr_db"])
-    return Summary(id=str(id), time=end, start=start, end=end, **(usual | absent | fields))
+    values = usual | absent | fields
+    values.setdefault("kinds", {"connected": Share(values["score"], values["speech_s"])})
+    return Summary(id=str(id), time=end, start=start, end=end, **values)
+
+
+def session(day, score=70.0, speech_s=120.0, *, kind="connected", hour=0, **fields):
+    """A session of one kind of speech, so many days and hours after EPOCH."""
+    name = f"{day}/{hour}/{fields.get('model_version')}"
+    usual = {"score": score, "speech_s": speech_s, "kinds": {kind: Share(score, speech_s)}}
+    start = EPOCH + timedelta(days=day, hours=hour)
+    return summary(name, start=start, length_s=300, kind="session", session=name, **usual | fields)

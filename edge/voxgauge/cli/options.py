@@ -1,7 +1,13 @@
 """Options that several commands share."""
 
+from pathlib import Path
+
 import click
 
+config = click.option("--config", type=Path, metavar="FILE", help="A YAML file of settings.")
+state_dir = click.option(
+    "--state-dir", metavar="DIR", help="For history. Default: ~/.local/state/voxgauge."
+)
 model = click.option(
     "--model", multiple=True, metavar="NAME_OR_DIR", help="A shipped model or a bundle; repeatable."
 )

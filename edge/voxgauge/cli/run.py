@@ -11,7 +11,7 @@ from voxgauge.cli.output import start_logging
 
 
 @click.command()
-@click.option("--config", type=Path, metavar="FILE", help="A YAML file of these settings.")
+@options.config
 @click.option("--device", metavar="NAME", help="A microphone, by any part of its name.")
 @click.option("--input", metavar="FILE", help="A recording, or - for 16-bit PCM on standard input.")
 @click.option("--rate", metavar="HZ", help="Of piped PCM, or to ask of the microphone.")
@@ -19,10 +19,13 @@ from voxgauge.cli.output import start_logging
 @options.channel
 @options.fast
 @click.option("--recorded-at", metavar="TIME", help="When the input began, as 2025-03-01T09:30.")
+@click.option("--microphone-name", metavar="NAME", help="Each name has its own baseline.")
 @options.model
 @click.option("--id", metavar="NAME", help="The device's name in topics. Default: a random one.")
-@click.option("--state-dir", metavar="DIR", help="For history. Default: ~/.local/state/voxgauge.")
+@options.state_dir
+@click.option("--time-zone", metavar="ZONE", help="As Europe/Oslo. Default: the system's.")
 @click.option("--session-limit-s", metavar="S", help="End a forgotten session. Default: 3600.")
+@click.option("--session-silence-s", metavar="S", help="End a silent session. Default: 300.")
 @options.broker
 @options.listen
 @click.option("--username", metavar="NAME", help="For the broker.")
@@ -30,6 +33,7 @@ from voxgauge.cli.output import start_logging
 @click.option("--ca-file", metavar="FILE", help="Trust this authority for the broker.")
 @click.option("--cert-file", metavar="FILE", help="A client certificate.")
 @click.option("--key-file", metavar="FILE", help="Its private key.")
+@click.option("--home-assistant", is_flag=True, default=None, help="Publish MQTT discovery.")
 @options.no_dashboard
 @click.option("--verbose", is_flag=True, default=None, help="Log every score.")
 def run(config: Path | None, **flags: Any) -> None:

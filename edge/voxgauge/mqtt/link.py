@@ -28,7 +28,7 @@ _BURST = 128
 
 
 class Link:
-    """Owns `status` and the subscription to `command`. Topics are given relative to `prefix`."""
+    """Owns `status` and the subscription to `command`. The device's topics begin `prefix`."""
 
     def __init__(
         self,
@@ -39,9 +39,12 @@ class Link:
         client_id: str,
         login: Login | None = None,
         tls: ssl.SSLContext | None = None,
+        birth_topic: str | None = None,
     ) -> None:
         self._address, self._wakeup, self._prefix = address, wakeup, prefix
         self.connections = 0  # Counts up, so that a reader can notice a reconnection.
+        self.births = 0  # How often `birth_topic`, a full topic, has said `online`.
+        self._birth_topic = birth_topic
         self.connected = False
         self.commands: deque[bytes] = deque(maxlen=_MOST_WAITING_COMMANDS)
         # While it is set, `acknowledged` gets the id of each message that has gone.
@@ -96,11 +99,14 @@ class Link:
                 with suppress(RuntimeError):  # The connection went.
                     info.wait_for_publish(_KEEPALIVE_S)
 
-    def send(self, topic: str, payload: bytes, *, retain: bool = False) -> int | None:
+    def topic(self, name: str) -> str:
+        return f"{self._prefix}/{name}"
+
+    def send(self, full_topic: str, payload: bytes, *, retain: bool = False) -> int | None:
         """QoS 1. Returns the message's id, or None if it must be offered again later."""
         if not self.connected:
             return None
-        info = self._client.publish(f"{self._prefix}/{topic}", payload, qos=1, retain=retain)
+        info = self._client.publish(full_topic, payload, qos=1, retain=retain)
         return None if info.rc == MQTTErrorCode.MQTT_ERR_QUEUE_SIZE else info.mid
 
     def _on_connect(self, client: Client, _: Any, __: Any, reason: ReasonCode, ___: Any) -> None:
@@ -108,6 +114,8 @@ class Link:
             self._report(f"refused the connection ({reason})")
             return
         client.subscribe(f"{self._prefix}/command", qos=1)
+        if self._birth_topic:
+            client.subscribe(self._birth_topic, qos=1)
         client.publish(f"{self._prefix}/status", "online", qos=1, retain=True)
         log.info("connected to %s", self._address)
         self._faults.clear()
@@ -137,6 +145,9 @@ class Link:
         # A retained command is an old one, replayed by the broker.
         if message.topic == f"{self._prefix}/command" and message.payload and not message.retain:
             self.commands.append(bytes(message.payload[: LARGEST_COMMAND_BYTES + 1]))
+            self._wakeup.set()
+        elif (message.topic, message.payload) == (self._birth_topic, b"online"):
+            self.births += 1
             self._wakeup.set()
 
     def _on_publish(self, _: Client, __: Any, message_id: int, *___: Any) -> None:

@@ -1,5 +1,7 @@
 """Puts each message on its topic with its delivery, and empties the outbox."""
 
+from collections.abc import Mapping
+
 import msgspec
 
 from voxgauge.messages import Health, Message, Score, SessionState, Trend, rounded
@@ -12,11 +14,21 @@ _SUMMARIES_IN_FLIGHT = 16
 
 
 class Publisher:
-    def __init__(self, link: Link, store: Store, *, device: str, patient: bool = False) -> None:
+    """`announcements` are retained payloads by full topic, sent again with the retained state."""
+
+    def __init__(
+        self,
+        link: Link,
+        store: Store,
+        *,
+        device: str,
+        patient: bool = False,
+        announcements: Mapping[str, bytes] | None = None,
+    ) -> None:
         self._link, self._store, self._device, self._patient = link, store, device, patient
-        self._retained: dict[str, bytes] = {}
-        self._unsent: set[str] = set()
-        self._connections = link.connections
+        self._retained: dict[str, bytes] = dict(announcements or {})
+        self._unsent = set(self._retained)
+        self._restarts = link.connections, link.births
         self._in_flight: dict[int, int] = {}  # From message id to seq.
         self._delivered: set[int] = set()  # Acknowledged, but still in the outbox on disk.
         self._outbox_changed = True
@@ -32,7 +44,7 @@ class Publisher:
         if isinstance(message, Score):
             self._link.send_once(f"score/{message.model}", payload, patient=self._patient)
         else:
-            topic = _RETAINED_TOPICS[type(message)]
+            topic = self._link.topic(_RETAINED_TOPICS[type(message)])
             self._retained[topic] = payload
             self._send_retained(topic)
 
@@ -42,12 +54,13 @@ class Publisher:
     def pump(self) -> None:
         """Catch up with the link. Call it on every turn of the loop; it is cheap when idle."""
         link = self._link
-        if link.connections != self._connections:
-            # The broker may have restarted, and lost what it retained.
-            self._connections = link.connections
+        if (restarts := (link.connections, link.births)) != self._restarts:
+            # The broker or a consumer may have restarted, and lost what it knew.
+            self._restarts = restarts
             self._unsent.update(self._retained)
-        for topic in list(self._unsent):
-            self._send_retained(topic)
+        if self._unsent and link.connected:
+            for topic in [topic for topic in self._retained if topic in self._unsent]:
+                self._send_retained(topic)
         while link.acknowledged:
             if (seq := self._in_flight.pop(link.acknowledged.popleft(), None)) is not None:
                 self._delivered.add(seq)
@@ -72,7 +85,8 @@ class Publisher:
         batch = self._store.outbox(_SUMMARIES_IN_FLIGHT if self._link.connected else 1)
         self._outbox_changed = self._link.watching = bool(batch)
         for summary in batch:
-            message_id = self._link.send(f"summary/{summary.model}", self._encode(summary))
+            topic = self._link.topic(f"summary/{summary.model}")
+            message_id = self._link.send(topic, self._encode(summary))
             if message_id is None:
                 break
             self._in_flight[message_id] = summary.seq

@@ -48,7 +48,7 @@ def describe_trend(trend: Trend) -> str:
     if trend.change is not None:
         return f"{trend.direction}, {trend.change:+.0f} from a baseline of {trend.baseline:.0f}"
     recent = "" if trend.score is None else f" (recent score {trend.score:.0f})"
-    return f"not enough days of practice yet{recent}"
+    return f"days of practice still needed: {trend.days_needed}{recent}"
 
 
 def describe_session(session: SessionState) -> str:

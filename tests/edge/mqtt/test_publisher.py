@@ -1,6 +1,6 @@
 from contextlib import closing
 
-from support.records import summary
+from support.records import MICROPHONE, summary
 from support.waiting import wait_for
 
 from voxgauge.mqtt.address import Address
@@ -13,7 +13,7 @@ from voxgauge.wakeup import Wakeup
 def test_a_backlog_drains_in_order(mosquitto, subscriber, tmp_path):
     link = Link(Address.parse(mosquitto.url), Wakeup(), prefix="voxgauge/test", client_id="test")
     with closing(Store(tmp_path)) as store:
-        store.add(map(summary, range(200)), source="file", recorded=True)
+        store.add(map(summary, range(200)), MICROPHONE)
         publisher = Publisher(link, store, device="test")
         publisher.pump()
         assert store.outbox_depth() == 200

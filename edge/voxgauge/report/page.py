@@ -1,0 +1,63 @@
+"""The report as one page that needs no other file, script or network."""
+
+from datetime import date
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from voxgauge import __version__
+from voxgauge.report import plots, wording
+from voxgauge.report.selection import check_selection
+from voxgauge.trends import History, fatigue
+from voxgauge.trends.comparison import BASELINE_DAYS, RECENT_DAYS, STALE_DAYS
+from voxgauge.trends.series import LEAST_SPEECH_S
+
+_SITTINGS_FOR_FATIGUE = 30
+
+
+def report_html(
+    history: History,
+    first: date | None = None,
+    last: date | None = None,
+    *,
+    model: str | None = None,
+) -> str:
+    """Both ends of the range count. By default it is all of the history."""
+    about = check_selection(history, first, last, model)
+    today = history.today()
+    periods = history.periods(first, last, model=model)
+    sittings = history.sittings(first, last, model=model, limit=_SITTINGS_FOR_FATIGUE)
+    last = min(last or today, today)
+    return _template().render(
+        about=about,
+        first=first or min((period.days[0].start for period in periods), default=last),
+        last=max([last, *(period.days[-1].start for period in periods)]),
+        today=today,
+        periods=periods,
+        sittings=sittings,
+        fatigue=fatigue(sittings),
+    )
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader("voxgauge.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        day=wording.day, number=wording.number, signed=wording.signed, duration=wording.duration
+    )
+    constants = {
+        "version": __version__,
+        "plots": plots,
+        "wording": wording,
+        "baseline_days": BASELINE_DAYS,
+        "recent_days": RECENT_DAYS,
+        "stale_days": STALE_DAYS,
+        "least_speech_s": LEAST_SPEECH_S,
+    }
+    return environment.get_template("page.html.jinja", globals=constants)

@@ -1,0 +1,175 @@
+"""Writes the record. Only the process that has claimed the state folder may."""
+
+import logging
+import secrets
+import sqlite3
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from voxgauge.errors import VoxgaugeError
+from voxgauge.messages import Summary
+from voxgauge.store.database import STORE_FILE, device_value, open_for_writing
+from voxgauge.store.days import add_to_days, recount_days
+from voxgauge.store.origin import Origin, basis_of
+from voxgauge.store.overlap import fresh_part
+
+log = logging.getLogger(__name__)
+
+# Older summaries leave the outbox but stay in the store, where `resend` finds them.
+OUTBOX_LIMIT = 500_000
+
+
+class Store:
+    """Each write is one transaction that is on disk when it returns. Use it from one thread.
+
+    `zone` says where days begin. Without it the store keeps the one it has, at first UTC.
+    """
+
+    def __init__(
+        self, folder: Path, *, zone: ZoneInfo | None = None, outbox_limit: int = OUTBOX_LIMIT
+    ) -> None:
+        path = folder / STORE_FILE
+        self.folder, self._outbox_limit = folder, outbox_limit
+        try:
+            self._db = open_for_writing(path)
+            self.zone = zone or ZoneInfo(self._get("time_zone") or "UTC")
+            with self._db:
+                if self._get("id") is None:
+                    self._put("id", f"vg-{secrets.token_hex(6)}")
+                if self._get("time_zone") != self.zone.key:
+                    self._put("time_zone", self.zone.key)
+                    recount_days(self._db, self.zone, None)
+        except (OSError, sqlite3.Error) as error:
+            raise VoxgaugeError(f"{path}: cannot be opened ({error})") from error
+
+    def close(self) -> None:
+        self._db.close()
+
+    @property
+    def default_device_id(self) -> str:
+        return str(self._get("id"))
+
+    @property
+    def muted(self) -> bool:
+        return bool(self._get("muted"))
+
+    @muted.setter
+    def muted(self, muted: bool) -> None:
+        with self._db:
+            self._put("muted", muted)
+
+    def note_trend_model(self, model: str) -> None:
+        """Tell readers which model's history to show unless they ask for another."""
+        if self._get("trend_model") != model:
+            with self._db:
+                self._put("trend_model", model)
+
+    def mark_simulated(self) -> None:
+        """Label everything here as made up. A store that holds summaries refuses."""
+        if self._db.execute("SELECT 1 FROM summaries").fetchone():
+            raise VoxgaugeError(f"{self.folder}: holds a history already; simulate in a new folder")
+        with self._db:
+            self._put("simulated", True)
+
+    def add(self, summaries: Iterable[Summary], origin: Origin, *, queue: bool = True) -> None:
+        """Store summaries, and queue them for the broker. One already here keeps its `seq`."""
+        added, completed = [], []
+        with self._db:
+            for summary in summaries:
+                seq, stored_s = self._db.execute(
+                    "SELECT max(seq), end_time - start_time FROM summaries WHERE id = ?",
+                    (summary.id,),
+                ).fetchone()
+                if seq is None:
+                    seq = self._write(None, summary, origin)
+                    added.append(seq)
+                # A longer one with the same id completes an import that was interrupted.
+                elif (summary.end - summary.start).total_seconds() > stored_s + 0.001:
+                    query = "SELECT start_time FROM summaries WHERE seq = ?"
+                    (was,) = self._db.execute(query, (seq,)).fetchone()
+                    completed += [summary.start, datetime.fromtimestamp(was, self.zone)]
+                    self._write(seq, summary, origin)
+                if queue:
+                    self._db.execute("INSERT OR IGNORE INTO outbox VALUES (?)", (seq,))
+                    oldest = seq - self._outbox_limit
+                    self._db.execute("DELETE FROM outbox WHERE seq <= ?", (oldest,))
+            add_to_days(self._db, self.zone, added)
+            if completed:
+                recount_days(self._db, self.zone, min(completed))
+
+    def reset_baseline(self, time: datetime) -> None:
+        """Speech from `time` on is compared with a new baseline. The earlier ones stay."""
+        with self._db:
+            self._db.execute("INSERT OR IGNORE INTO resets VALUES (?)", (time.timestamp(),))
+            recount_days(self._db, self.zone, time)
+
+    def erase(self) -> int:
+        """Destroy every summary and return their number. The id, mute and `seq` are kept."""
+        self._db.execute("PRAGMA secure_delete = ON")
+        with self._db:
+            (count,) = self._db.execute("SELECT count(*) FROM summaries").fetchone()
+            for table in ("outbox", "summaries", "days", "resets"):
+                self._db.execute(f"DELETE FROM {table}")
+            self._db.execute("DELETE FROM device WHERE key = 'simulated'")
+        # Pages freed earlier, and the log, still hold old rows.
+        self._db.execute("VACUUM")
+        busy, _, _ = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if busy:
+            raise VoxgaugeError(f"{self.folder}: another program is reading; close it and retry")
+        return int(count)
+
+    def outbox(self, limit: int) -> list[Summary]:
+        """The oldest summaries that no broker has acknowledged."""
+        rows = self._db.execute(
+            "SELECT seq, message FROM outbox JOIN summaries USING (seq)"
+            " ORDER BY outbox.seq ASC LIMIT ?",
+            (limit,),
+        )
+        return [
+            msgspec.structs.replace(msgspec.json.decode(message, type=Summary), seq=seq)
+            for seq, message in rows
+        ]
+
+    def outbox_depth(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM outbox").fetchone()[0])
+
+    def acknowledge(self, seqs: Iterable[int]) -> None:
+        with self._db:
+            self._db.executemany("DELETE FROM outbox WHERE seq = ?", [(seq,) for seq in seqs])
+
+    def requeue(self, from_seq: int) -> None:
+        with self._db:
+            self._db.execute(
+                "INSERT OR IGNORE INTO outbox SELECT seq FROM summaries WHERE seq >= ?"
+                " ORDER BY seq LIMIT ?",
+                (from_seq, self._outbox_limit),
+            )
+
+    def _write(self, seq: int | None, summary: Summary, origin: Origin) -> int:
+        recorded = origin.recording is not None
+        fresh = fresh_part(self._db, summary) if recorded and origin.dated else 1.0
+        if fresh < 1:
+            log.warning(
+                "%s: %.0f%% of this time is in the history already, and is not counted again",
+                *(f"{summary.start.astimezone(self.zone):%Y-%m-%d %H:%M:%S}", 100 * (1 - fresh)),
+            )
+        (written,) = self._db.execute(
+            "REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING seq",
+            (
+                *(seq, summary.id, summary.model, summary.model_version, origin.microphone),
+                *(basis_of(summary, recorded=recorded), summary.session or origin.recording),
+                *(origin.dated, fresh, summary.start.timestamp(), summary.end.timestamp()),
+                msgspec.json.encode(summary),
+            ),
+        ).fetchone()
+        return int(written)
+
+    def _get(self, key: str) -> str | None:
+        return device_value(self._db, key)
+
+    def _put(self, key: str, value: object) -> None:
+        self._db.execute("REPLACE INTO device VALUES (?, ?)", (key, value))
