@@ -54,7 +54,7 @@ class Monitor:
         self._link, self._publisher, self._wakeup, self._channel = link, publisher, wakeup, channel
         self._origin, self._history = origin, History(store.folder)
         self._profile, self._profile_source = profile, source.name
-        listener.set_profile(profile, source.name)
+        listener.set_profile(profile, origin().microphone)
         self._health = HealthReporter(source, listener, store)
         self._unsaved: deque[Summary] = deque(maxlen=_MOST_UNSAVED)
         self._unsaved_reset: datetime | None = None
@@ -80,7 +80,7 @@ class Monitor:
                 if self._source.name != self._profile_source:
                     # A calibration is for one microphone, which is named only once it has opened.
                     self._profile_source = self._source.name
-                    self._listener.set_profile(self._profile, self._profile_source)
+                    self._listener.set_profile(self._profile, self._origin().microphone)
                 samples = pick_channel(block.samples, self._channel)
                 self._emit(self._listener.hear(Block(samples, block.sample_rate, block.gap_s)))
                 self._view.hear(samples)

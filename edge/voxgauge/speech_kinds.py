@@ -37,7 +37,7 @@ def pool(*shares: Share) -> Share:
 
 def mostly_connected(shares: Mapping[SpeechKind, Share]) -> bool:
     seconds = {kind: share.speech_s for kind, share in shares.items()}
-    return seconds.get("connected", 0) > 2 * seconds.get("words", 0)
+    return seconds.get("connected", 0) > seconds.get("words", 0)
 
 
 class KindSorter:

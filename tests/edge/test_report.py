@@ -44,6 +44,13 @@ def test_an_old_verdict_is_not_passed_off_as_current(folder):
     assert "No day has counted since 26 Mar 2025" in page and "Declining" not in page
 
 
+def test_a_stray_recording_does_not_lead_the_page(folder):
+    with closing(Store(folder)) as store:
+        store.add([session(27)], Origin(microphone="phone"))
+    page = report_html(History(folder), last=date(2025, 3, 28))
+    assert page.index("Declining") < page.index("Another baseline") < page.index("phone<")
+
+
 def test_the_table_keeps_text_as_text_and_numbers_as_numbers(folder):
     days = rows(report_csv(History(folder), date(2025, 3, 25)))
     assert [day["start"] for day in days] == ["2025-03-25", "2025-03-26"]

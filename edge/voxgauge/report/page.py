@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from voxgauge import __version__
 from voxgauge.report import plots, wording
 from voxgauge.report.selection import check_selection
-from voxgauge.trends import History, fatigue
+from voxgauge.trends import History, Period, fatigue
 from voxgauge.trends.comparison import BASELINE_DAYS, RECENT_DAYS, STALE_DAYS
 from voxgauge.trends.series import LEAST_SPEECH_S
 
@@ -25,7 +25,7 @@ def report_html(
     """Both ends of the range count. By default it is all of the history."""
     about = check_selection(history, first, last, model)
     today = history.today()
-    periods = history.periods(first, last, model=model)
+    periods = _main_first(history.periods(first, last, model=model))
     sittings = history.sittings(first, last, model=model, limit=_SITTINGS_FOR_FATIGUE)
     last = min(last or today, today)
     return _template().render(
@@ -37,6 +37,21 @@ def report_html(
         sittings=sittings,
         fatigue=fatigue(sittings),
     )
+
+
+def _main_first(periods: list[Period]) -> list[Period]:
+    """One stray recording must not push months on the usual microphone down the page."""
+    if not periods:
+        return periods
+    latest = periods[0]
+    rivals = [
+        period
+        for period in periods
+        if (period.model_version, period.reset_at) == (latest.model_version, latest.reset_at)
+        and (latest.days[-1].start - period.days[-1].start).days <= STALE_DAYS
+    ]
+    main = max(rivals, key=lambda period: period.total.speech_s)
+    return sorted(periods, key=lambda period: period is not main)
 
 
 @cache

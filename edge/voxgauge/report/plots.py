@@ -27,8 +27,7 @@ class _Plot:
         self._layers: list[tuple[_XY, str, dict[str, Any]]] = []
 
     def band(self, low: _XY, high: _XY, colour: str) -> None:
-        # A fill is drawn from the axis, so its outline would show a stalk.
-        look = {"fill": True, "show_dots": False, "stroke_style": {"width": "0"}}
+        look = {"fill": True, "show_dots": False}
         self._layers.append(([*low, *high[::-1], low[0]], colour, look))
 
     def line(self, points: _XY, colour: str, *, dashed: bool = False) -> None:

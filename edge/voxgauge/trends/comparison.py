@@ -14,7 +14,7 @@ STALE_DAYS = 14
 _Z_CHANGE = 3.3
 _Z_INTERVAL = 1.96
 # A cold shifts several days together, which the steps between days cannot show.
-SMALLEST_CHANGE = 5.0
+SMALLEST_CHANGE = 6.0
 # A direction holds until the change is down to this part of the threshold, so it cannot flicker.
 _RELEASE = 0.6
 # With this much speech, the luck of the sentences adds as much variance as the day itself.

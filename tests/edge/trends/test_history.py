@@ -122,6 +122,14 @@ def test_overlapping_imports_count_each_second_once(tmp_path_factory, spans):
         assert total(store).speech_s == pytest.approx(len(covered))
 
 
+def test_a_word_drill_moves_loudness_but_not_the_speaking_rate(store):
+    reading = session(0, syllables_per_s=4.0, level_dbfs=-30.0, longest_vowel_s=9.0)
+    drill = session(1, kind="words", syllables_per_s=2.0, level_dbfs=-20.0, longest_vowel_s=5.0)
+    store.add([reading, drill], MICROPHONE)
+    wanted = {"syllables_per_s": 4, "level_dbfs": -25, "longest_vowel_s": 9, "pitch_hz": None}
+    assert wanted.items() <= total(store).measures.items()
+
+
 def test_undated_imports_only_seem_to_overlap(store):
     store.add(map(summary, "ab"), Origin(microphone="file", recording="a", dated=False))
     assert total(store).speech_s == 80
