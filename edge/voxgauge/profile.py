@@ -19,7 +19,7 @@ class Voiceprint(Struct, frozen=True, kw_only=True):
     """An average over the user's speech, from which no words can be recovered."""
 
     encoder: str  # The version of the encoder that made it.
-    embedding: tuple[float, ...]
+    embedding: tuple[float, ...]  # The mean of unit vectors, so longer if they agreed.
     pitch_hz: Annotated[float, Meta(gt=0)]
     speech_s: float
     microphone: str  # It works with others too, less surely.

@@ -17,7 +17,7 @@ from voxgauge.speaker.check import SpeakerCheck
 from voxgauge.voice.frames import STEP_S
 from voxgauge.voice.meter import VoiceMeter
 from voxgauge.voice.track import VoiceTrack
-from voxgauge.voice.vowels import Sound
+from voxgauge.voice.vowels import Vowel
 
 _REASONS: tuple[Reason, ...] = get_args(Reason)
 _NO_STEPS = np.zeros(0, np.intp)
@@ -67,7 +67,7 @@ class Rater:
             result = replace(result, level_db_spl=result.level_dbfs + self.spl_offset_db)
         return self._meter.with_live_measures(result) if self._measures else result
 
-    def _measure_vowel(self, vowel: Sound, blank: Result, now: int) -> Result:
+    def _measure_vowel(self, vowel: Vowel, blank: Result, now: int) -> Result:
         first = now - WINDOW_STEPS
         steps = np.arange(max(vowel.start, self._counted_until, first), vowel.end) - first
         self._counted_until = vowel.end
@@ -86,9 +86,12 @@ class Rater:
                 return blank
         self._counted_until = now
         result = replace(blank, reason=reason, speech_s=admission.new_steps * STEP_S)
-        if self.speaker and not self.speaker.is_user(self._track.samples(), speech.steps, now):
-            self._meter.interrupt()
-            return replace(result, reason=reason or "other_speaker")
+        if self.speaker:
+            likeness = self.speaker.likeness(self._track, speech.steps, now)
+            result = replace(result, likeness=likeness)
+            if likeness < self.speaker.threshold:
+                self._meter.interrupt()
+                return replace(result, reason=reason or "other_speaker")
         self.counted = np.flatnonzero(speech.steps)[-admission.new_steps :]
         voicing = None
         # In that much noise, the pitch and the peaks may be the noise's.

@@ -46,4 +46,5 @@ class Result(Struct, frozen=True, kw_only=True):
     snr_db: float | None = None
     voice: VoiceMeasures | None = None  # Of the last six seconds, while the user is heard.
     voicing: Voicing | None = None
+    likeness: float | None = None  # To the enrolled voice. Under a threshold it is someone else's.
     enrolled: bool = False  # The voice was checked, and is the enrolled user's.

@@ -72,14 +72,16 @@ class Scorer:
         """The position of the last sample pushed, with gaps counted."""
         return self._origin_s + self._resampler.received / self.sample_rate
 
-    def set_profile(self, profile: Profile | None, *, microphone: str = "file") -> None:
+    def set_profile(
+        self, profile: Profile | None, *, microphone: str = "file", encoder: Encoder | None = None
+    ) -> None:
         """From the next result on, score only the enrolled voice, and give dB SPL if the source
         named `microphone` is calibrated. None clears both.
 
         Raises SettingsError, and changes nothing, if the voice must be enrolled again.
         """
         voiceprint = profile and profile.voiceprint
-        self._speaker = SpeakerCheck(Encoder(), voiceprint) if voiceprint else None
+        self._speaker = SpeakerCheck(encoder or Encoder(), voiceprint) if voiceprint else None
         calibration = profile and profile.calibration(microphone)
         for rater in self._raters:
             rater.spl_offset_db = calibration.offset_db if calibration else None
@@ -158,7 +160,7 @@ class Scorer:
 
     def _rate(self, raters: list[Rater], *, final: bool) -> list[Result]:
         speech = self._detector.detect(self._least_presence)
-        if self._measures:
+        if self._measures or self._speaker:
             self._track.update(wanted=final or speech is not None)
         offset_s = min(self._origin_s + self._step * STEP_SAMPLES / SAMPLE_RATE, self.offset_s)
         results = [rater.rate(speech, self._step, offset_s, final=final) for rater in raters]

@@ -24,9 +24,8 @@ FRONT_END = FrontEnd(
     high_hz=8000,
     range_db=None,
 )
-# The speech behind one vector, in steps of 64 ms, and the frames of it that the network sees.
+# The speech behind one vector, in steps of 64 ms.
 CHUNK_STEPS = 15
-CHUNK_FRAMES = 30
 
 
 class EncoderSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -34,7 +33,7 @@ class EncoderSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     # Changes whenever the vectors could; voiceprints of another version are refused.
     version: str
     network: NetworkFile
-    # The similarity to a voiceprint at which the user and someone else are equally likely.
+    # The least likeness to a voiceprint that passes for the user.
     threshold: float
     training: dict[str, Any] = {}
     results: dict[str, Any] = {}
@@ -49,25 +48,22 @@ class Encoder:
         self.width = len(self.spec.network.known_answer["embedding"])
         self._features = FeatureStreams([FRONT_END])
 
-    def embed(self, speech: Floats) -> Floats:
-        """A unit vector for these samples, whatever their gain."""
+    def log_mel(self, speech: Floats) -> Floats:
         self._features.reset()
-        frames = chunk_frames(self._features.push(speech.ravel())[0])
+        return self._features.push(speech.ravel())[0]
+
+    def embed(self, log_mel: Floats) -> Floats:
+        """A unit vector for these frames, whatever their gain."""
         self._network.reset()
-        for start in range(0, len(frames), self._network.step_frames):
-            outputs = self._network.step(frames[start : start + self._network.step_frames])
+        for frame in network_input(log_mel)[:, None]:
+            outputs = self._network.step(frame)
         return unit(outputs["embedding"])
 
 
-def chunk_frames(log_mel: Floats) -> Floats:
-    """The loudest frames in order, at a mean power of one.
-
-    They are the least touched by noise, and leaving out the rest halves the work.
-    """
-    power = np.exp(log_mel).mean(axis=1)
-    loudest = np.sort(np.argsort(-power)[: min(CHUNK_FRAMES, len(power) * 3 // 4)])
-    chosen = np.resize(loudest, CHUNK_FRAMES)
-    frames: Floats = log_mel[chosen] - np.log(power[chosen].mean())
+def network_input(log_mel: Floats) -> Floats:
+    """Frames averaged in pairs, which halves the work at little loss, at a mean power of one."""
+    paired = np.logaddexp(log_mel[::2], log_mel[1::2])
+    frames: Floats = paired - np.log(np.exp(paired).mean())
     return frames
 
 

@@ -27,8 +27,8 @@ class Calibrator:
     calibrator's tone or noise from a loudspeaker, which must be on before it starts.
     """
 
-    def __init__(self, *, microphone: str, steady: bool = False) -> None:
-        self._microphone, self._steady = microphone, steady
+    def __init__(self, *, steady: bool = False) -> None:
+        self._steady = steady
         self._powers: list[float] = []
         self.problem: str | None = None
 
@@ -49,14 +49,10 @@ class Calibrator:
             powers = np.square(steps).mean(axis=1)
             self._powers += powers[powers > _QUIETEST_POWER].tolist()
 
-    def finish(self, db_spl: float) -> Calibration:
-        """`db_spl` is what the meter showed. Raises AudioError if the sound could not be used."""
-        if not LOWEST_DB_SPL <= db_spl <= HIGHEST_DB_SPL:
-            raise SettingsError(
-                f"a reading of {db_spl:g} dB SPL is outside {LOWEST_DB_SPL:g} to {HIGHEST_DB_SPL:g}"
-            )
+    def level_dbfs(self) -> float:
+        """Raises AudioError if what was heard cannot be used."""
         if (heard_s := len(self._powers) * STEP_S) < LEAST_S:
-            sound = "sound" if self._steady else "speech or a held vowel"
+            sound = "sound" if self._steady else "voice (a tone or noise needs --steady)"
             raise AudioError(
                 f"heard {heard_s:.1f} s of {sound}, and calibrating needs {LEAST_S:g} s"
                 + (f": {self.problem}" if self.problem else "")
@@ -64,8 +60,17 @@ class Calibrator:
         low, high = 10 * np.log10(np.percentile(self._powers, [10, 90]))
         if self._steady and high - low > _STEADY_WITHIN_DB:
             raise AudioError(f"the sound is not steady: its level moved by {high - low:.0f} dB")
-        return Calibration(
-            microphone=self._microphone,
-            offset_db=db_spl - 10 * math.log10(np.mean(self._powers)),
-            created=datetime.now(UTC),
+        return 10 * math.log10(np.mean(self._powers))
+
+    def finish(self, db_spl: float, *, microphone: str) -> Calibration:
+        """`db_spl` is what the meter showed. After a refused reading, it can be called again."""
+        check_reading(db_spl)
+        offset_db = db_spl - self.level_dbfs()
+        return Calibration(microphone=microphone, offset_db=offset_db, created=datetime.now(UTC))
+
+
+def check_reading(db_spl: float) -> None:
+    if not LOWEST_DB_SPL <= db_spl <= HIGHEST_DB_SPL:
+        raise SettingsError(
+            f"a reading of {db_spl:g} dB SPL is outside {LOWEST_DB_SPL:g} to {HIGHEST_DB_SPL:g}"
         )

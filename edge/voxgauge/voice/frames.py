@@ -1,6 +1,7 @@
 """Pitch, periodicity and coarse spectrum every 16 ms, by Boersma's corrected autocorrelation."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxgauge.features import SAMPLE_RATE, Floats
 from voxgauge.models.spec import STEP_SAMPLES
@@ -21,6 +22,10 @@ _RATE, _LENGTH, _FFT = SAMPLE_RATE // 2, 384, 512
 _HOP = STEP_SAMPLES // FRAMES_PER_STEP // 2
 # A period's multiples correlate as well as the period does, so longer lags are handicapped.
 _OCTAVE_COST = 0.04
+_VOICED_PERIODICITY = 0.5
+# Periodic sound this far under the loudest frame is the room, not the speaker.
+_QUIETEST_VOICE = 10 ** (-28 / 10)
+_LARGEST_LEAP_SEMITONES = 2.0
 
 _WINDOW = np.hanning(_LENGTH + 2)[1:-1].astype(np.float32)
 _LAGS = np.arange(_RATE // _HIGHEST_HZ - 1, _RATE // _LOWEST_HZ + 2)
@@ -52,9 +57,8 @@ def analyse(samples: Floats) -> Floats:
     power = np.abs(np.fft.rfft(padded, norm="ortho"))
     power *= power
     # One product for each step is too small for BLAS to wake its threads.
-    projected = (power.reshape(-1, FRAMES_PER_STEP, power.shape[1]) @ _PROJECTION).reshape(
-        count, -1
-    )
+    by_step = power.reshape(-1, FRAMES_PER_STEP, power.shape[1])
+    projected = (by_step @ _PROJECTION).reshape(count, -1)
     frames = np.empty((count, WIDTH), np.float32)
     frames[:, POWER:] = projected[:, : WIDTH - POWER] + 1e-20
     correlation = projected[:, WIDTH - POWER :] / frames[:, POWER, None]
@@ -67,3 +71,20 @@ def analyse(samples: Floats) -> Floats:
     frames[:, PITCH] = 12 * np.log2(_RATE / (_LAGS[1] + best + shift))
     frames[:, PERIODICITY] = top * peaks[place]
     return frames
+
+
+def voiced_frames(frames: Floats) -> NDArray[np.bool_]:
+    """The periodic frames whose pitch their neighbours confirm."""
+    power, pitch = frames[:, POWER], frames[:, PITCH]
+    voiced = (frames[:, PERIODICITY] > _VOICED_PERIODICITY) & (
+        power > _QUIETEST_VOICE * power.max()
+    )
+    linked = voiced[1:] & voiced[:-1] & (np.abs(pitch[1:] - pitch[:-1]) < _LARGEST_LEAP_SEMITONES)
+    three_in_a_row = linked[1:] & linked[:-1]
+    return np.convolve(three_in_a_row, (True, True, True))
+
+
+def pitches_in(frames: Floats, chosen: NDArray[np.bool_], steps: NDArray[np.intp]) -> Floats:
+    """The pitches of the chosen frames within these steps."""
+    pitches = frames[:, PITCH].reshape(-1, FRAMES_PER_STEP)[steps]
+    return pitches[chosen.reshape(-1, FRAMES_PER_STEP)[steps]]

@@ -14,23 +14,19 @@ from voxgauge.results import Result, Voicing
 from voxgauge.voice.frames import (
     BANDS,
     FRAMES_PER_STEP,
-    PERIODICITY,
-    PITCH,
-    POWER,
     SONORITY,
     STEP_S,
+    pitches_in,
+    voiced_frames,
 )
 from voxgauge.voice.syllables import SyllableCounter
 from voxgauge.voice.track import VoiceTrack
-from voxgauge.voice.vowels import Sound
+from voxgauge.voice.vowels import Vowel
 
 _LIVE_S = 6.0
 # In steps: a shorter gap is part of a word, and a longer one ends the utterance.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 4, 31
-_VOICED_PERIODICITY = 0.5
-# Periodic sound this far under the window's loudest is the room, not the speaker.
-_QUIETEST_VOICE = 10 ** (-28 / 10)
-_LARGEST_LEAP_SEMITONES = 2.0
+_QUIETEST_SYLLABLE_DB = 22.0
 
 
 class VoiceMeter:
@@ -48,10 +44,11 @@ class VoiceMeter:
 
     def speech(self, steps: NDArray[np.intp], now: int) -> Voicing:
         frames = self._track.frames()
-        voiced, sure = _voicing(frames)
+        voiced = voiced_frames(frames)
         # Smoothing keeps the ripple of a rough voice from passing for syllables.
-        levels = (10 * np.log10(np.convolve(frames[:, SONORITY], (1, 1))[:-1] + 1e-20)).tolist()
-        is_voiced = voiced.tolist()
+        sonority = 10 * np.log10(np.convolve(frames[:, SONORITY], (1, 1))[:-1] + 1e-20)
+        levels = sonority.tolist()
+        is_nucleus = (voiced & (sonority > sonority.max() - _QUIETEST_SYLLABLE_DB)).tolist()
         syllables = articulating = paused = 0
         for place in steps.tolist():
             step = now - WINDOW_STEPS + place
@@ -61,16 +58,16 @@ class VoiceMeter:
             articulating += 1 + (gap if gap < _SHORTEST_PAUSE else 0)
             paused += gap if _SHORTEST_PAUSE <= gap <= _LONGEST_PAUSE else 0
             span = slice(place * FRAMES_PER_STEP, (place + 1) * FRAMES_PER_STEP)
-            syllables += self._syllables.count(levels[span], is_voiced[span])
+            syllables += self._syllables.count(levels[span], is_nucleus[span])
             self._last_spoken = step
         return Voicing(
-            pitches=_pitches(frames, sure, steps),
+            pitches=_binned(pitches_in(frames, voiced, steps)),
             syllables=syllables,
             articulating_s=articulating * STEP_S,
             pause_s=paused * STEP_S,
         )
 
-    def vowel(self, vowel: Sound, steps: NDArray[np.intp], result: Result) -> Result:
+    def vowel(self, vowel: Vowel, steps: NDArray[np.intp], result: Result) -> Result:
         """`result`, with what these steps of a held vowel add."""
         self.interrupt()
         frames = self._track.frames()
@@ -83,7 +80,7 @@ class VoiceMeter:
             level_dbfs=10 * math.log10(np.square(self._track.samples()[steps]).mean() + 1e-20),
             snr_db=snr_db,
             voicing=Voicing(
-                pitches=_pitches(frames, _voicing(frames)[1], steps),
+                pitches=_binned(pitches_in(frames, voiced_frames(frames), steps)),
                 vowel_s=(vowel.end - vowel.start) * STEP_S,
             ),
         )
@@ -95,18 +92,5 @@ class VoiceMeter:
         return replace(result, voice=MeasureTally(self._recent).measures())
 
 
-def _voicing(frames: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Which frames are voiced, and which of them have a pitch that their neighbours confirm."""
-    power, pitch = frames[:, POWER], frames[:, PITCH]
-    voiced = (frames[:, PERIODICITY] > _VOICED_PERIODICITY) & (
-        power > _QUIETEST_VOICE * power.max()
-    )
-    linked = voiced[1:] & voiced[:-1] & (np.abs(pitch[1:] - pitch[:-1]) < _LARGEST_LEAP_SEMITONES)
-    three_in_a_row = linked[1:] & linked[:-1]
-    return voiced, np.convolve(three_in_a_row, (True, True, True))
-
-
-def _pitches(frames: Floats, sure: NDArray[np.bool_], steps: NDArray[np.intp]) -> tuple[int, ...]:
-    pitches = frames[:, PITCH].reshape(WINDOW_STEPS, -1)[steps]
-    chosen = pitches[sure.reshape(WINDOW_STEPS, -1)[steps]]
-    return tuple((chosen * PITCH_BINS_PER_SEMITONE + 0.5).astype(int).tolist())
+def _binned(pitches: Floats) -> tuple[int, ...]:
+    return tuple((pitches * PITCH_BINS_PER_SEMITONE + 0.5).astype(int).tolist())

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable
 
-_DIP_DB = 2.0
+# At the method's 2 dB, the wobble within a slow speaker's vowels counts as well.
+_DIP_DB = 3.0
 
 
 class SyllableCounter:

@@ -8,7 +8,7 @@ from voxgauge.gate.detector import WINDOW_SAMPLES, WINDOW_STEPS, Speech
 from voxgauge.history import History
 from voxgauge.models.spec import STEP_SAMPLES
 from voxgauge.voice.frames import FRAMES_PER_STEP, LEAD_SAMPLES, PERIODICITY, WIDTH, analyse
-from voxgauge.voice.vowels import LEAST_PERIODICITY, SHORTEST_VOWEL, Sound, VowelFinder
+from voxgauge.voice.vowels import LEAST_PERIODICITY, SHORTEST_VOWEL, Vowel, VowelFinder
 
 _KEPT_STEPS = WINDOW_STEPS + 2 * SHORTEST_VOWEL
 # No vowel fits between two probes.
@@ -35,7 +35,7 @@ class VoiceTrack:
     def update(self, *, wanted: bool) -> None:
         """Bring the frames up to date if they are wanted, or if a vowel may be sounding."""
         new_steps = self._now - self._analysed_until
-        if not new_steps or not (wanted or self._finder.sound or self._probe()):
+        if not new_steps or not (wanted or self._finder.sounding or self._probe()):
             return
         if new_steps > WINDOW_STEPS:
             self._forget()
@@ -52,7 +52,7 @@ class VoiceTrack:
         """The window's frames, after an update that wanted them."""
         return self._frames.last(WINDOW_STEPS * FRAMES_PER_STEP)
 
-    def vowel_after(self, step: int) -> Sound | None:
+    def vowel_after(self, step: int) -> Vowel | None:
         """The first held vowel that lasts beyond this step and is still in the window."""
         if self._analysed_until < self._now:
             return None
@@ -72,10 +72,9 @@ class VoiceTrack:
 
     def may_be_vowel(self, speech: Speech, hop_steps: int) -> bool:
         """Whether the speech is all one steady sound, and can wait a hop to show what it is."""
-        sound = self._finder.sound
-        if sound is None:
+        if self._finder.steady_since is None:
             return False
-        age = self._now - sound.start
+        age = self._now - self._finder.steady_since
         can_wait = age < min(WINDOW_STEPS - hop_steps, SHORTEST_VOWEL + _ONSET_STEPS)
         return can_wait and not speech.steps[: -age - _ONSET_STEPS].any()
 

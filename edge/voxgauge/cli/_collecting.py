@@ -1,0 +1,76 @@
+"""What `enroll` and `calibrate` share."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from voxgauge.cli import options
+
+if TYPE_CHECKING:
+    from voxgauge.scorer import Collector
+    from voxgauge.settings import Settings
+    from voxgauge.sources import Source
+
+_PATIENCE_S = 30.0
+_OPTIONS = (
+    click.option("--config", type=Path, metavar="FILE", help="The monitor's settings file."),
+    click.option("--device", metavar="NAME", help="A microphone, by any part of its name."),
+    click.option("--input", metavar="FILE", help="A recording instead, or - for 16-bit PCM."),
+    click.option("--rate", metavar="HZ", help="Of piped PCM, or to ask of the microphone."),
+    click.option("--channels", metavar="N", help="Of piped PCM, or to ask of the microphone."),
+    options.channel,
+    click.option("--microphone-name", metavar="NAME", help="As given to `run`."),
+    click.option("--state-dir", metavar="DIR", help="Default: ~/.local/state/voxgauge."),
+)
+
+
+def source_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def claimed_state(config: Path | None, flags: dict[str, Any]) -> Iterator[tuple["Settings", Path]]:
+    """A running monitor would not notice the change, so it must not be using the folder."""
+    from voxgauge.settings import load_settings
+    from voxgauge.state_folder import claim_state_folder, default_state_folder
+
+    settings = load_settings(flags, os.environ, config)
+    with claim_state_folder(settings.state_dir or default_state_folder()) as folder:
+        yield settings, folder
+
+
+@contextmanager
+def opened_source(settings: "Settings") -> Iterator["Source"]:
+    from msgspec.structs import replace
+
+    from voxgauge.service import _open_source
+    from voxgauge.wakeup import Wakeup
+
+    # The microphone's warnings promise to try again, and these commands do not.
+    logging.getLogger("voxgauge.sources").setLevel(logging.ERROR)
+    with ExitStack() as stack:
+        yield _open_source(replace(settings, fast=bool(settings.input)), Wakeup(), stack)
+
+
+def listen(collector: "Collector", source: "Source", settings: "Settings", prompt: str) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn
+
+    from voxgauge.collecting import collect
+
+    if not settings.input:
+        print(prompt, file=sys.stderr)
+    columns = BarColumn(), TaskProgressColumn(), "{task.description}"
+    hidden = not sys.stderr.isatty()
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=hidden) as bar:
+        task = bar.add_task("", total=1)
+        for _ in collect(collector, source, channel=settings.channel, patience_s=_PATIENCE_S):
+            bar.update(task, completed=collector.progress, description=collector.problem or "")

@@ -1,0 +1,111 @@
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from support.voices import RATE, hear, in_a_room, larger_speaker, measure, vowel
+
+from voxgauge import AudioError, BundleError, Scorer, SettingsError
+from voxgauge.measures import MeasureTally
+from voxgauge.profile import Profile
+from voxgauge.speaker.encoder import FOLDER, Encoder
+from voxgauge.speaker.enrolment import Enrolment
+
+SPLIT = 17 * RATE
+
+
+def enrolled(samples):
+    scorer, enrolment = Scorer(), Enrolment()
+    scorer.collect(enrolment)
+    hear(scorer, samples)
+    return enrolment
+
+
+@pytest.fixture(scope="module")
+def profile(speech):
+    return Profile(voiceprint=enrolled(speech[:SPLIT]).finish(microphone="file"))
+
+
+@pytest.fixture(scope="module")
+def scorer(profile):
+    return Scorer(include_declined=True, profile=profile)
+
+
+def seconds(results, reason):
+    return sum(result.speech_s for result in results if result.reason == reason)
+
+
+@pytest.mark.parametrize("gain", [1, 0.05])
+def test_the_users_new_words_are_scored_at_any_gain(scorer, speech, gain):
+    results = hear(scorer, speech[SPLIT:] * gain)
+    assert seconds(results, None) > 3
+    assert not seconds(results, "other_speaker")
+    assert all(result.enrolled for result in results if result.score is not None)
+
+
+def test_another_voice_is_neither_scored_nor_measured(scorer, speech):
+    results = hear(scorer, larger_speaker(speech[SPLIT:]))
+    assert seconds(results, "other_speaker") > 3
+    assert not any(r.score or r.voice or r.level_dbfs or r.enrolled for r in results)
+
+
+def test_in_a_conversation_only_the_users_turns_count(scorer, speech):
+    own = speech[SPLIT:]
+    other = in_a_room(3 * larger_speaker(own), margin_s=0.7)
+    results = hear(scorer, np.r_[other, own, other])
+    together, alone = MeasureTally(results).measures(), measure(scorer, own)
+    assert seconds(results, None) == pytest.approx(seconds(hear(scorer, own), None), abs=1.2)
+    assert together.pitch_hz == pytest.approx(alone.pitch_hz, rel=0.05)
+    assert together.level_dbfs == pytest.approx(alone.level_dbfs, abs=1.5)
+
+
+def test_a_held_vowel_counts_only_near_the_users_pitch(scorer, profile):
+    hz = profile.voiceprint.pitch_hz
+    assert measure(scorer, vowel(2, hz)).longest_vowel_s
+    assert measure(scorer, vowel(2, hz / 2)).longest_vowel_s is None
+
+
+@settings(max_examples=5)
+@given(st.lists(st.integers(0, 6 * RATE), max_size=20))
+def test_block_sizes_change_nothing(scorer, speech, cuts):
+    samples = np.r_[speech[: 3 * RATE], vowel(2, 190), speech[:RATE]]
+    scorer.reset()
+    whole = hear(scorer, samples)
+    scorer.reset()
+    pieces = [result for block in np.split(samples, sorted(cuts)) for result in scorer.push(block)]
+    assert pieces + scorer.flush() == whole
+
+
+def test_a_live_scorer_takes_and_drops_a_profile_and_enrols_anew(profile, speech):
+    scorer, other = Scorer(), larger_speaker(speech[SPLIT:])
+    assert hear(scorer, other)
+    scorer.set_profile(profile)
+    assert not hear(scorer, other)
+    enrolment = Enrolment()
+    scorer.collect(enrolment)
+    assert not any(result.enrolled for result in hear(scorer, other))
+    assert 0 < enrolment.progress < 1
+    hear(scorer, np.tile(other, 7))
+    assert enrolment.progress == 1
+    assert not hear(scorer, other)
+    scorer.set_profile(None)
+    assert hear(scorer, other)
+
+
+def test_too_little_speech_is_refused_with_the_cause(speech):
+    with pytest.raises(AudioError, match=r"needs 10 s.*gain is too high"):
+        enrolled(np.clip(speech[: 6 * RATE] * 60, -1, 1)).finish(microphone="file")
+
+
+def test_a_voiceprint_of_another_encoder_is_refused(profile):
+    with pytest.raises(SettingsError, match="enrol again"):
+        Scorer(profile=Profile(voiceprint=replace(profile.voiceprint, encoder="older")))
+
+
+def test_a_damaged_encoder_is_refused(tmp_path):
+    folder = shutil.copytree(FOLDER, tmp_path / "speaker")
+    (folder / "speaker.tflite").write_bytes(b"cut short")
+    with pytest.raises(BundleError, match="damaged"):
+        Encoder(folder)

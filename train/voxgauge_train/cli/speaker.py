@@ -1,0 +1,90 @@
+"""`voxgauge-train speaker`"""
+
+import json
+from pathlib import Path
+
+import click
+
+from voxgauge.models.bundle import DEFAULT_MODEL
+from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, read_and_report
+from voxgauge_train.errors import CorpusError
+from voxgauge_train.quiet import quiet
+
+
+@click.command()
+@click.argument("folder", type=FOLDER)
+@click.option(
+    "--weights",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Resemblyzer's pretrained.pt. Without it, the encoder already in FOLDER is used.",
+)
+@click.option(
+    "--corpus", multiple=True, required=True, type=Path, help="Split 3:1:1 by speaker. Repeatable."
+)
+@click.option("--unfitted", multiple=True, type=Path, help="Only for the threshold and the report.")
+@click.option("--sessions", type=Path, help="A corpus with several sessions for each speaker.")
+@click.option("--noise", required=True, type=EXISTING_FOLDER, help="A folder of noise and music.")
+@click.option("--rooms", required=True, type=EXISTING_FOLDER, help="A folder of room responses.")
+@click.option("--model", default=DEFAULT_MODEL, show_default=True, help="It sets the hop.")
+@click.option("--scenes", default=2, type=click.IntRange(1), show_default=True, help="A speaker.")
+@click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
+def command(
+    folder: Path,
+    weights: Path | None,
+    corpus: tuple[Path, ...],
+    unfitted: tuple[Path, ...],
+    sessions: Path | None,
+    noise: Path,
+    rooms: Path,
+    model: str,
+    scenes: int,
+    seed: int,
+) -> None:
+    """Build the speaker encoder in FOLDER, set its threshold, and record its results.
+
+    The projection, the threshold and the results each come from different speakers.
+    """
+    import numpy as np
+    from msgspec.structs import replace
+
+    from voxgauge.models.bundle import write_spec
+    from voxgauge.scorer import Scorer
+    from voxgauge.speaker.encoder import SPEC_FILE, Encoder
+    from voxgauge_train.augment import Acoustics
+    from voxgauge_train.speaker.trials import Trials
+    from voxgauge_train.speaker.voices import Role, Voice, across_sessions, read_voices
+
+    fitted = [read_and_report(path, None) for path in corpus]
+    apart = [read_and_report(path, None) for path in unfitted]
+
+    def voices(role: Role) -> list[Voice]:
+        found = read_voices(fitted, role) + read_voices(apart, role, fitted=False)
+        corpora = [voice.corpus for voice in found]
+        if not found or min(map(corpora.count, corpora)) < 2:
+            raise CorpusError("each corpus needs ten speakers with 36 s of audio each")
+        return found
+
+    familiar = Acoustics.load(noise, rooms)
+    if weights:
+        with quiet():
+            from voxgauge_train.speaker.build import build
+            from voxgauge_train.speaker.weights import read_weights
+
+        build(read_weights(weights), voices("fit"), familiar, folder, seed)
+    scorer, encoder = Scorer(models=model, include_declined=True), Encoder(folder)
+    rng = np.random.default_rng(seed)
+    tuning = Trials(scorer, encoder).in_rooms(voices("threshold") * scenes, familiar, rng)
+    unseen = Acoustics.load(noise, rooms, "held_out")
+    trials = {
+        "threshold_speakers": tuning,
+        "unseen_speakers": Trials(scorer, encoder).in_rooms(voices("report") * scenes, unseen, rng),
+    }
+    if sessions:
+        returning = list(across_sessions(read_and_report(sessions, None)))
+        if len(returning) < 2:
+            raise CorpusError(f"{sessions}: needs two speakers with more than one session")
+        trials["across_sessions"] = Trials(scorer, encoder).as_recorded(returning, rng)
+    threshold = tuning.threshold()
+    results = {"model": model} | {name: each.figures(threshold) for name, each in trials.items()}
+    write_spec(folder / SPEC_FILE, replace(encoder.spec, threshold=threshold, results=results))
+    click.echo(json.dumps({"threshold": threshold} | results, indent=2))

@@ -1,0 +1,1 @@
+"""Builds and evaluates the speaker encoder that `voxgauge enroll` uses."""

@@ -1,0 +1,132 @@
+"""Enrols each voice and plays it conversations, through the same Scorer that users run."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+from scipy import signal
+
+from voxgauge.errors import AudioError
+from voxgauge.features import SAMPLE_RATE, Floats
+from voxgauge.profile import Profile
+from voxgauge.scorer import Scorer
+from voxgauge.speaker.encoder import Encoder
+from voxgauge.speaker.enrolment import Enrolment
+from voxgauge_train.activity import speech_power
+from voxgauge_train.augment import Acoustics
+from voxgauge_train.speaker.voices import Voice
+from voxgauge_train.validity.slurring import slurred
+
+_TURNS = 3
+_GAP_S = (0.3, 1.2)
+_SNR_DB = (10, 30)
+_SLURRING = 0.75
+_WORSENED_SAMPLES = 10 * SAMPLE_RATE
+
+Turn = tuple[str, Floats]
+
+
+class Trials:
+    """Each result's likeness and seconds of speech, by who spoke: `user`, `worsened` or `other`."""
+
+    def __init__(self, scorer: Scorer, encoder: Encoder) -> None:
+        self._scorer, self._encoder = scorer, encoder
+        self.heard: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
+        self.enrolled = self.refused = 0
+
+    def in_rooms(self, voices: Sequence[Voice], acoustics: Acoustics, rng: Generator) -> "Trials":
+        """All in one room, noise and microphone, with each turn from another place in the room."""
+        for user in voices:
+            worsened = slurred(user.trial[:_WORSENED_SAMPLES], _SLURRING)
+            # It comes first, so that it cannot lean on the user's usual speech.
+            turns = [("enrolment", user.enrolment), ("worsened", _with_gap(worsened, rng))]
+            turns += _conversation(user, voices, rng)
+            room = acoustics.rooms[rng.integers(len(acoustics.rooms))]
+            placed = [_placed(dry, room[rng.integers(len(room))]) for _, dry in turns]
+            heard = acoustics.degrade(
+                np.concatenate(placed),
+                rng,
+                snr_db=rng.uniform(*_SNR_DB),
+                overdrive_db=0,
+                reverberant=False,
+            )
+            enrolment, *rest = np.split(
+                heard.samples, np.cumsum([len(each) for each in placed])[:-1]
+            )
+            self._play(
+                enrolment, [(who, each) for (who, _), each in zip(turns[1:], rest, strict=True)]
+            )
+        return self
+
+    def as_recorded(self, voices: Sequence[Voice], rng: Generator) -> "Trials":
+        for user in voices:
+            self._play(user.enrolment, _conversation(user, voices, rng))
+        return self
+
+    def passed(self, who: str, threshold: float) -> float:
+        """The share of their speech that is taken for the user's."""
+        likeness, seconds = np.array(self.heard[who]).T
+        return float(np.average(likeness >= threshold, weights=seconds))
+
+    def threshold(self) -> float:
+        """The one at which as much of the user's speech is lost as of others' gets through."""
+        candidates = np.arange(-0.5, 0.5, 0.005).round(3).tolist()
+        return float(
+            min(
+                candidates,
+                key=lambda at: max(1 - self.passed("user", at), self.passed("other", at)),
+            )
+        )
+
+    def figures(self, threshold: float) -> dict[str, float]:
+        figures = {
+            "enrolments": self.enrolled,
+            "could_not_enrol": self.refused,
+            "user_kept": round(self.passed("user", threshold), 3),
+            "others_rejected": round(1 - self.passed("other", threshold), 3),
+        }
+        if "worsened" in self.heard:
+            figures["worsened_kept"] = round(self.passed("worsened", threshold), 3)
+        return figures
+
+    def _play(self, enrolment_samples: Floats, turns: Sequence[Turn]) -> None:
+        scorer, enrolment = self._scorer, Enrolment(self._encoder)
+        scorer.collect(enrolment)
+        scorer.push(enrolment_samples)
+        scorer.flush()
+        scorer.collect(None)
+        try:
+            profile = Profile(voiceprint=enrolment.finish(microphone="file"))
+        except AudioError:
+            self.refused += 1
+            return
+        self.enrolled += 1
+        scorer.set_profile(profile, encoder=self._encoder)
+        scorer.reset()
+        ends_s = np.cumsum([len(samples) for _, samples in turns]) / SAMPLE_RATE
+        for result in scorer.push(np.concatenate([each for _, each in turns])) + scorer.flush():
+            if result.likeness is not None and result.reason in (None, "other_speaker"):
+                # Each turn ends in silence, which a result may come in.
+                who, _ = turns[np.searchsorted(ends_s, result.offset_s - result.speech_s / 2)]
+                self.heard[who].append((result.likeness, result.speech_s))
+
+
+def _conversation(user: Voice, voices: Sequence[Voice], rng: Generator) -> list[Turn]:
+    """Turns of a few seconds, between the user and others from the same corpus."""
+    others = [each for each in voices if each.corpus == user.corpus and each is not user]
+    turns = []
+    for index, own in enumerate(np.array_split(user.trial, _TURNS)):
+        other = np.array_split(others[rng.integers(len(others))].trial, _TURNS)[index]
+        turns += [("other", _with_gap(other, rng)), ("user", _with_gap(own, rng))]
+    return turns
+
+
+def _with_gap(samples: np.ndarray, rng: Generator) -> Floats:
+    return np.pad(samples, (0, int(rng.uniform(*_GAP_S) * SAMPLE_RATE))).astype(np.float32)
+
+
+def _placed(dry: Floats, response: Floats) -> Floats:
+    """At one level for everyone, so that loudness is no cue."""
+    heard = signal.fftconvolve(dry, response)[: len(dry)]
+    return np.asarray(heard / np.sqrt(speech_power(heard)), np.float32)
