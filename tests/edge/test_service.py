@@ -15,6 +15,7 @@ from support.subscriber import Subscriber
 from support.waiting import wait_for
 
 from voxgauge import Scorer, VoxgaugeError, score_file
+from voxgauge.profile import Calibration, Profile
 from voxgauge.service import stopped_by_signals_and_dead_threads
 from voxgauge.store import STORE_FILE, Store
 from voxgauge.trends import History
@@ -144,6 +145,20 @@ def test_a_reset_starts_a_new_baseline_once(run, start_voxgauge, subscriber, spe
     subscriber.command("c", "stop")
     subscriber.wait("summary")
     assert {each.reset_at is None for each in History(tmp_path).periods()} == {True, False}
+
+
+def test_an_enrolled_voice_and_a_calibration_reach_the_summary(
+    run, run_voxgauge, subscriber, speech, speech_file, tmp_path
+):
+    soundfile.write(tmp_path / "long.wav", np.tile(speech, 3), 16_000)
+    state = ("--state-dir", tmp_path / "own", "--microphone-name", "phone")
+    assert run_voxgauge("enroll", "--input", tmp_path / "long.wav", *state).returncode == 0
+    calibration = Calibration(microphone="phone", offset_db=90, created=EPOCH)
+    Profile.load(tmp_path / "own").with_calibration(calibration).save(tmp_path / "own")
+    assert run_voxgauge(*run, "--input", speech_file, "--fast", *state).returncode == 0
+    summary = subscriber.wait("summary")
+    assert summary["speaker"] == "enrolled"
+    assert summary["level_db_spl"] == pytest.approx(summary["level_dbfs"] + 90, abs=0.01)
 
 
 def test_a_dead_worker_stops_the_monitor_with_an_error():
