@@ -20,8 +20,8 @@ class Voiceprint(Struct, frozen=True, kw_only=True):
 
     encoder: str  # The version of the encoder that made it.
     embedding: tuple[float, ...]  # The mean of unit vectors, so longer if they agreed.
-    pitch_hz: Annotated[float, Meta(gt=0)]
-    speech_s: float
+    pitch_hz: Annotated[float, Meta(gt=0)] | None
+    speech_s: Annotated[float, Meta(ge=5)]
     microphone: str  # It works with others too, less surely.
     created: datetime
 

@@ -57,7 +57,7 @@ class Rater:
             result = self._measure_vowel(vowel, result, now)
         elif (
             speech
-            and (final or not self._track.may_be_vowel(speech, self.hop_steps))
+            and (final or not self._worth_waiting(speech, now))
             and (admission := self._tracker.admit(speech, now, final=final))
         ):
             result = self._judge(speech, admission, result, now)
@@ -66,6 +66,13 @@ class Rater:
         if self.spl_offset_db is not None:
             result = replace(result, level_db_spl=result.level_dbfs + self.spl_offset_db)
         return self._meter.with_live_measures(result) if self._measures else result
+
+    def _worth_waiting(self, speech: Speech, now: int) -> bool:
+        """Whether the next hop will show better what is sounding, or who is speaking."""
+        return self._track.may_be_vowel(speech, self.hop_steps) or (
+            self.speaker is not None
+            and not self.speaker.can_judge(speech.steps, now - self._counted_until, self.hop_steps)
+        )
 
     def _measure_vowel(self, vowel: Vowel, blank: Result, now: int) -> Result:
         first = now - WINDOW_STEPS
@@ -87,7 +94,7 @@ class Rater:
         self._counted_until = now
         result = replace(blank, reason=reason, speech_s=admission.new_steps * STEP_S)
         if self.speaker:
-            likeness = self.speaker.likeness(self._track, speech.steps, now)
+            likeness = self.speaker.likeness(self._track.samples(), speech.steps, now)
             result = replace(result, likeness=likeness)
             if likeness < self.speaker.threshold:
                 self._meter.interrupt()

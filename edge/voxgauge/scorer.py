@@ -160,7 +160,7 @@ class Scorer:
 
     def _rate(self, raters: list[Rater], *, final: bool) -> list[Result]:
         speech = self._detector.detect(self._least_presence)
-        if self._measures or self._speaker:
+        if self._measures:
             self._track.update(wanted=final or speech is not None)
         offset_s = min(self._origin_s + self._step * STEP_SAMPLES / SAMPLE_RATE, self.offset_s)
         results = [rater.rate(speech, self._step, offset_s, final=final) for rater in raters]

@@ -6,24 +6,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxgauge.errors import SettingsError
+from voxgauge.features import Floats
 from voxgauge.gate.detector import WINDOW_STEPS
 from voxgauge.profile import Voiceprint
 from voxgauge.speaker.encoder import CHUNK_STEPS, Encoder, unit
-from voxgauge.voice.frames import pitches_in, voiced_frames
-from voxgauge.voice.track import VoiceTrack
+from voxgauge.voice.frames import STEP_S
 from voxgauge.voice.vowels import Vowel
 
 # All in steps of 64 ms. After a gap this long, someone else may be speaking.
-_TURN_GAP = 6
-_NEW_STEPS_FOR_A_CHECK = 13
+_TURN_GAP = 5
+_STEPS_FOR_A_CHECK = 12
 _MEMORY = 80
 # One second of speech is weak evidence, so earlier seconds count too.
-_KEPT_IN_A_TURN, _KEPT_ACROSS_TURNS = 0.65, 0.3
+_KEPT_IN_A_TURN, _KEPT_ACROSS_TURNS = 0.8, 0.3
+# So large a leap of likeness suggests a new speaker, even with no gap.
+_LEAP = 0.25
 # A voice that agreed closely with itself at enrolment is held to a higher standard.
 _STRICTNESS = 0.5
-# Pitch counts against a voice only past what effort and mood explain, and never decides alone.
-_FREE_SEMITONES, _COST_PER_SEMITONE, _MOST_PITCH_COST = 3.0, 0.04, 0.2
-_FRAMES_FOR_PITCH = 5
 _VOWEL_SEMITONES = 7.0
 
 
@@ -33,45 +32,61 @@ class SpeakerCheck:
             raise SettingsError("the voice was enrolled with another speaker model: enrol again")
         self._encoder, self.threshold = encoder, encoder.spec.threshold
         mean = np.array(voiceprint.embedding, np.float32)
-        self._voice, self._standard = unit(mean), _STRICTNESS * float(np.linalg.norm(mean))
-        self._pitch = 12 * math.log2(voiceprint.pitch_hz)
+        count, length = voiceprint.speech_s / (CHUNK_STEPS * STEP_S), float(np.linalg.norm(mean))
+        # How like the mean a vector would be that had not gone into it.
+        agreement = (count * length**2 - 1) / ((count - 1) * length)
+        self._voice, self._standard = unit(mean), _STRICTNESS * agreement
+        self._pitch = voiceprint.pitch_hz and 12 * math.log2(voiceprint.pitch_hz)
         self.reset()
 
     def reset(self) -> None:
         self._likeness = self._weight = 0.0
-        self._checked_until = self._heard_until = self._turn_start = -2 * WINDOW_STEPS
+        self._checked_until = -WINDOW_STEPS
 
-    def likeness(self, track: VoiceTrack, speaking: NDArray[np.bool_], now: int) -> float:
-        """Of whoever spoke last in the window that ends at step `now`."""
+    def can_judge(self, speaking: NDArray[np.bool_], uncounted_steps: int, hop_steps: int) -> bool:
+        """False if all the uncounted speech is a turn that has just begun, and can wait a hop."""
         places = np.flatnonzero(speaking)
-        spoken = (places + (now - WINDOW_STEPS)).tolist()
-        for step in spoken:
-            if step >= self._heard_until + _TURN_GAP:
-                self._turn_start = step
-                self._weight *= _KEPT_ACROSS_TURNS * math.exp((self._heard_until - step) / _MEMORY)
-            self._heard_until = max(self._heard_until, step + 1)
-        new = sum(step >= self._checked_until for step in spoken)
-        in_turn = sum(step >= self._turn_start for step in spoken)
-        # While a turn is young, every bit of it is news.
-        young = new and in_turn - new < _TURN_GAP
-        if young or new >= _NEW_STEPS_FOR_A_CHECK or not self._weight:
-            chunk = places[-min(max(in_turn, _TURN_GAP), CHUNK_STEPS) :]
-            weight = (len(chunk) / CHUNK_STEPS) ** 2
+        turn = _last_turn(places)
+        first_uncounted = places[np.searchsorted(places, WINDOW_STEPS - uncounted_steps) :][:1]
+        return not (_is_young(turn) and turn[0] >= hop_steps and turn[0] in first_uncounted)
+
+    def likeness(self, window: Floats, speaking: NDArray[np.bool_], now: int) -> float:
+        """Of the newest speech in the window, which has a row for each step up to `now`."""
+        places = np.flatnonzero(speaking)
+        checked = self._checked_until - (now - WINDOW_STEPS)
+        turn = _last_turn(places)
+        if _is_young(turn) and len(turn) < len(places) and self._weight:
+            turn = _last_turn(places[: -len(turn)])
+        new = turn[turn >= checked]
+        gap = int(new[0]) - checked if len(new) == len(turn) else 0
+        if len(new) >= _STEPS_FOR_A_CHECK or gap >= _TURN_GAP or not self._weight:
+            chunk = turn[-CHUNK_STEPS:]
+            weight, leap = len(chunk) / CHUNK_STEPS, self._compare(window[chunk]) - self._likeness
+            if gap >= _TURN_GAP:
+                self._weight *= _KEPT_ACROSS_TURNS * math.exp(-gap / _MEMORY)
+            if abs(leap) * weight > _LEAP:
+                self._weight *= _KEPT_ACROSS_TURNS
             self._weight = self._weight * _KEPT_IN_A_TURN + weight
-            self._likeness += (self._compare(track, chunk) - self._likeness) * weight / self._weight
-            self._checked_until = now
+            self._likeness += leap * weight / self._weight
+            self._checked_until = now - WINDOW_STEPS + int(chunk[-1]) + 1
         return self._likeness
 
     def could_hold(self, vowel: Vowel) -> bool:
         """One vowel says too little about its speaker, so only its pitch is compared."""
-        return abs(vowel.pitch - self._pitch) < _VOWEL_SEMITONES
+        return self._pitch is None or abs(vowel.pitch - self._pitch) < _VOWEL_SEMITONES
 
-    def _compare(self, track: VoiceTrack, chunk: NDArray[np.intp]) -> float:
-        vector = self._encoder.embed(self._encoder.log_mel(track.samples()[chunk]))
-        likeness = float(vector @ self._voice) - self._standard
-        frames = track.frames()
-        pitches = np.sort(pitches_in(frames, voiced_frames(frames), chunk))
-        if len(pitches) < _FRAMES_FOR_PITCH:
-            return likeness
-        excess = abs(float(pitches[len(pitches) // 2]) - self._pitch) - _FREE_SEMITONES
-        return likeness - min(max(excess, 0) * _COST_PER_SEMITONE, _MOST_PITCH_COST)
+    def _compare(self, speech: Floats) -> float:
+        # The network needs a whole chunk to settle, so a short word is repeated.
+        whole = np.resize(speech, (CHUNK_STEPS, speech.shape[1]))
+        vector = self._encoder.embed(self._encoder.log_mel(whole))
+        return float(vector @ self._voice) - self._standard
+
+
+def _last_turn(places: NDArray[np.intp]) -> NDArray[np.intp]:
+    gaps = np.flatnonzero(np.diff(places) > _TURN_GAP)
+    return places[gaps[-1] + 1 :] if len(gaps) else places
+
+
+def _is_young(turn: NDArray[np.intp]) -> bool:
+    """Still going on, and too short as yet to tell whose it is."""
+    return len(turn) < _STEPS_FOR_A_CHECK and bool(turn[-1] >= WINDOW_STEPS - _TURN_GAP)

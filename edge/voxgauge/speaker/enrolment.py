@@ -22,7 +22,7 @@ _KEPT_SHARE = 0.9
 # The voiceprint leans towards how the user would sound slower and less distinct, so that a decline
 # is not taken for a stranger. Each pair is a slowing, and the frames that are blurred together.
 _WORSENINGS = ((1.3, 3), (1.5, 5), (1.7, 7), (2.0, 10))
-_WORSENED_SHARE = 0.4
+_WORSENED_SHARE = 0.35
 _ADVICE: dict[Reason | None, str] = {
     "too_noisy": "the room is too noisy",
     "clipped": "the microphone's gain is too high",
@@ -67,9 +67,6 @@ class Enrolment:
                 f" or more, at best {WANTED_S:.0f} s"
                 + (f": {self.problem}" if self.problem else "")
             )
-        pitch_hz = self._measures.measures().pitch_hz
-        if pitch_hz is None:
-            raise AudioError("the speech has no pitch: enrol aloud, not in a whisper")
         vectors = np.array(self._vectors)
         likeness = vectors @ vectors.mean(axis=0)
         kept = np.argsort(-likeness)[: round(_KEPT_SHARE * len(vectors))]
@@ -81,7 +78,7 @@ class Enrolment:
         return Voiceprint(
             encoder=self._encoder.spec.version,
             embedding=tuple(mean.astype(float).round(5).tolist()),
-            pitch_hz=pitch_hz,
+            pitch_hz=self._measures.measures().pitch_hz,
             speech_s=speech_s,
             microphone=microphone,
             created=datetime.now(UTC),

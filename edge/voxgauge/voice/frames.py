@@ -82,9 +82,3 @@ def voiced_frames(frames: Floats) -> NDArray[np.bool_]:
     linked = voiced[1:] & voiced[:-1] & (np.abs(pitch[1:] - pitch[:-1]) < _LARGEST_LEAP_SEMITONES)
     three_in_a_row = linked[1:] & linked[:-1]
     return np.convolve(three_in_a_row, (True, True, True))
-
-
-def pitches_in(frames: Floats, chosen: NDArray[np.bool_], steps: NDArray[np.intp]) -> Floats:
-    """The pitches of the chosen frames within these steps."""
-    pitches = frames[:, PITCH].reshape(-1, FRAMES_PER_STEP)[steps]
-    return pitches[chosen.reshape(-1, FRAMES_PER_STEP)[steps]]

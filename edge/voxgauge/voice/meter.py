@@ -14,9 +14,9 @@ from voxgauge.results import Result, Voicing
 from voxgauge.voice.frames import (
     BANDS,
     FRAMES_PER_STEP,
+    PITCH,
     SONORITY,
     STEP_S,
-    pitches_in,
     voiced_frames,
 )
 from voxgauge.voice.syllables import SyllableCounter
@@ -61,7 +61,7 @@ class VoiceMeter:
             syllables += self._syllables.count(levels[span], is_nucleus[span])
             self._last_spoken = step
         return Voicing(
-            pitches=_binned(pitches_in(frames, voiced, steps)),
+            pitches=_pitches(frames, voiced, steps),
             syllables=syllables,
             articulating_s=articulating * STEP_S,
             pause_s=paused * STEP_S,
@@ -80,7 +80,7 @@ class VoiceMeter:
             level_dbfs=10 * math.log10(np.square(self._track.samples()[steps]).mean() + 1e-20),
             snr_db=snr_db,
             voicing=Voicing(
-                pitches=_binned(pitches_in(frames, voiced_frames(frames), steps)),
+                pitches=_pitches(frames, voiced_frames(frames), steps),
                 vowel_s=(vowel.end - vowel.start) * STEP_S,
             ),
         )
@@ -92,5 +92,7 @@ class VoiceMeter:
         return replace(result, voice=MeasureTally(self._recent).measures())
 
 
-def _binned(pitches: Floats) -> tuple[int, ...]:
-    return tuple((pitches * PITCH_BINS_PER_SEMITONE + 0.5).astype(int).tolist())
+def _pitches(frames: Floats, voiced: NDArray[np.bool_], steps: NDArray[np.intp]) -> tuple[int, ...]:
+    pitches = frames[:, PITCH].reshape(WINDOW_STEPS, -1)[steps]
+    chosen = pitches[voiced.reshape(WINDOW_STEPS, -1)[steps]]
+    return tuple((chosen * PITCH_BINS_PER_SEMITONE + 0.5).astype(int).tolist())

@@ -26,7 +26,7 @@ from voxgauge_train.quiet import quiet
 @click.option("--noise", required=True, type=EXISTING_FOLDER, help="A folder of noise and music.")
 @click.option("--rooms", required=True, type=EXISTING_FOLDER, help="A folder of room responses.")
 @click.option("--model", default=DEFAULT_MODEL, show_default=True, help="It sets the hop.")
-@click.option("--scenes", default=2, type=click.IntRange(1), show_default=True, help="A speaker.")
+@click.option("--scenes", default=1, type=click.IntRange(1), show_default=True, help="A speaker.")
 @click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
 def command(
     folder: Path,
@@ -73,11 +73,13 @@ def command(
         build(read_weights(weights), voices("fit"), familiar, folder, seed)
     scorer, encoder = Scorer(models=model, include_declined=True), Encoder(folder)
     rng = np.random.default_rng(seed)
-    tuning = Trials(scorer, encoder).in_rooms(voices("threshold") * scenes, familiar, rng)
-    unseen = Acoustics.load(noise, rooms, "held_out")
+    unseen, reported = Acoustics.load(noise, rooms, "held_out"), voices("report") * scenes
+    tuning = Trials(scorer, encoder)
+    tuning.in_rooms(voices("threshold") * scenes, familiar, rng, lively=False)
     trials = {
         "threshold_speakers": tuning,
-        "unseen_speakers": Trials(scorer, encoder).in_rooms(voices("report") * scenes, unseen, rng),
+        "unseen_calm": Trials(scorer, encoder).in_rooms(reported, unseen, rng, lively=False),
+        "unseen_lively": Trials(scorer, encoder).in_rooms(reported, unseen, rng, lively=True),
     }
     if sessions:
         returning = list(across_sessions(read_and_report(sessions, None)))

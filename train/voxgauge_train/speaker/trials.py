@@ -18,7 +18,7 @@ from voxgauge_train.augment import Acoustics
 from voxgauge_train.speaker.voices import Voice
 from voxgauge_train.validity.slurring import slurred
 
-_TURNS = 3
+_LIVELY_TURNS = 3
 _GAP_S = (0.3, 1.2)
 _SNR_DB = (10, 30)
 _SLURRING = 0.75
@@ -35,15 +35,27 @@ class Trials:
         self.heard: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
         self.enrolled = self.refused = 0
 
-    def in_rooms(self, voices: Sequence[Voice], acoustics: Acoustics, rng: Generator) -> "Trials":
-        """All in one room, noise and microphone, with each turn from another place in the room."""
+    def in_rooms(
+        self, voices: Sequence[Voice], acoustics: Acoustics, rng: Generator, *, lively: bool
+    ) -> "Trials":
+        """Each user and the others share a room, a noise and a microphone.
+
+        Calm: everyone has a seat, and speaks for a while. Lively: turns are short, and each comes
+        from another place in the room, as does the enrolment.
+        """
         for user in voices:
-            worsened = slurred(user.trial[:_WORSENED_SAMPLES], _SLURRING)
-            # It comes first, so that it cannot lean on the user's usual speech.
-            turns = [("enrolment", user.enrolment), ("worsened", _with_gap(worsened, rng))]
-            turns += _conversation(user, voices, rng)
+            turns = [("enrolment", user.enrolment)]
+            if not lively:
+                # It comes first, so that it cannot lean on the user's usual speech.
+                worsened = slurred(user.trial[:_WORSENED_SAMPLES], _SLURRING)
+                turns.append(("worsened", _with_gap(worsened, rng)))
+            turns += _conversation(user, voices, rng, _LIVELY_TURNS if lively else 1)
             room = acoustics.rooms[rng.integers(len(acoustics.rooms))]
-            placed = [_placed(dry, room[rng.integers(len(room))]) for _, dry in turns]
+            seat = rng.integers(len(room))
+            placed = [
+                _placed(dry, room[rng.integers(len(room)) if lively or who == "other" else seat])
+                for who, dry in turns
+            ]
             heard = acoustics.degrade(
                 np.concatenate(placed),
                 rng,
@@ -61,7 +73,7 @@ class Trials:
 
     def as_recorded(self, voices: Sequence[Voice], rng: Generator) -> "Trials":
         for user in voices:
-            self._play(user.enrolment, _conversation(user, voices, rng))
+            self._play(user.enrolment, _conversation(user, voices, rng, _LIVELY_TURNS))
         return self
 
     def passed(self, who: str, threshold: float) -> float:
@@ -112,12 +124,12 @@ class Trials:
                 self.heard[who].append((result.likeness, result.speech_s))
 
 
-def _conversation(user: Voice, voices: Sequence[Voice], rng: Generator) -> list[Turn]:
-    """Turns of a few seconds, between the user and others from the same corpus."""
+def _conversation(user: Voice, voices: Sequence[Voice], rng: Generator, count: int) -> list[Turn]:
+    """So many turns of the user's, each after one of someone else from the same corpus."""
     others = [each for each in voices if each.corpus == user.corpus and each is not user]
     turns = []
-    for index, own in enumerate(np.array_split(user.trial, _TURNS)):
-        other = np.array_split(others[rng.integers(len(others))].trial, _TURNS)[index]
+    for index, own in enumerate(np.array_split(user.trial, count)):
+        other = np.array_split(others[rng.integers(len(others))].trial, count)[index]
         turns += [("other", _with_gap(other, rng)), ("user", _with_gap(own, rng))]
     return turns
 
