@@ -12,7 +12,7 @@ from voxgauge.models.known_answer import load_verified
 from voxgauge.models.network import Network
 from voxgauge.models.spec import FORMAT, ModelSpec
 
-DEFAULT_MODEL = "cnn"
+DEFAULT_MODEL = "clarity"
 SPEC_FILE = "model.yaml"
 # In a checkout this is a link to the top-level `models` folder; the wheel holds a copy.
 SHIPPED = Path(__file__).parent.parent / "shipped"

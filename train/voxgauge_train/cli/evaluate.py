@@ -1,6 +1,7 @@
 """`voxgauge-train evaluate`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from voxgauge.models.bundle import SPEC_FILE, Bundle, write_spec
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, layout_option, read_and_report
 from voxgauge_train.errors import CorpusError
-from voxgauge_train.evaluation.selection import select
+from voxgauge_train.evaluation.selection import Selection, select
 from voxgauge_train.evaluation.verdicts import judge_clips
 from voxgauge_train.fitting.run_folder import RunFolder
 
@@ -16,7 +17,7 @@ from voxgauge_train.fitting.run_folder import RunFolder
 @click.command()
 @click.argument("model")
 @click.argument("corpus", type=click.Path(path_type=Path))
-@click.option("--out", type=FOLDER, help="Write metrics.json, clips.csv and confusion.png here.")
+@click.option("--out", type=FOLDER, help="Write tables and pictures here.")
 @layout_option
 @click.option("--test-part-of", type=EXISTING_FOLDER, help="Use only this run's test clips.")
 @click.option("--include-seen", is_flag=True, help="Keep training speakers, and say so.")
@@ -24,6 +25,11 @@ from voxgauge_train.fitting.run_folder import RunFolder
 @click.option(
     "--record", is_flag=True, help="Note the headline figures in the bundle's model.yaml."
 )
+@click.option("--validity", is_flag=True, help="Test the score's validity instead of its accuracy.")
+@click.option("--noise", type=EXISTING_FOLDER, help="For validity: noise and music.")
+@click.option("--rooms", type=EXISTING_FOLDER, help="For validity: room responses.")
+@click.option("--accented", type=EXISTING_FOLDER, help="For validity: healthy accented speakers.")
+@click.option("--parkinson", type=EXISTING_FOLDER, help="For validity: patients and controls.")
 def command(
     model: str,
     corpus: Path,
@@ -33,13 +39,17 @@ def command(
     include_seen: bool,
     namesakes: bool,
     record: bool,
+    validity: bool,
+    noise: Path | None,
+    rooms: Path | None,
+    accented: Path | None,
+    parkinson: Path | None,
 ) -> None:
     """Measure a bundle on speakers that it was not trained on.
 
     MODEL is a shipped model or a bundle's folder. CORPUS is a folder or a CSV manifest.
     """
-    from voxgauge_train.evaluation import report
-    from voxgauge_train.evaluation.metrics import labelled, measure
+    from voxgauge_train.evaluation.metrics import labelled
 
     bundle = Bundle.find(model)
     spec, source = bundle.spec, read_and_report(corpus, layout)
@@ -52,25 +62,53 @@ def command(
     selection = select(clips, spec, include_seen=include_seen, namesakes=namesakes)
     if selection.left_out:
         click.echo(f"Left out {len(selection.left_out)} speakers heard in training", err=True)
+    if validity or noise or rooms or accented or parkinson:
+        from voxgauge_train.validity.run import measure_validity
+
+        found, text = measure_validity(
+            bundle,
+            selection.clips,
+            accented=accented and read_and_report(accented, None),
+            parkinson=parkinson and read_and_report(parkinson, None),
+            noise=noise,
+            rooms=rooms,
+            out=out,
+        )
+        click.echo(f"{text}Measured on: {selection.novelty}.")
+        results: dict[str, Any] = {
+            "validity": {finding.measure: round(finding.value, 3) for finding in found}
+        }
+    else:
+        results = {source.name: _accuracy(bundle, source.name, selection, out)}
+    if record:
+        write_spec(bundle.folder / SPEC_FILE, replace(spec, results={**spec.results, **results}))
+
+
+def _accuracy(
+    bundle: Bundle, corpus: str, selection: Selection, out: Path | None
+) -> dict[str, Any]:
+    from voxgauge_train.evaluation import report
+    from voxgauge_train.evaluation.metrics import measure
+
+    spec = bundle.spec
     verdicts = judge_clips(bundle, selection.clips)
     if damaged := len(set(selection.clips) - verdicts.keys()):
         click.echo(f"Skipped {damaged} damaged clips", err=True)
     metrics = measure(verdicts, spec.scale.labels)
 
-    title = f"{spec.name} on {source.name}: {selection.novelty}"
+    title = f"{spec.name} on {corpus}: {selection.novelty}"
+    if set(spec.training.get("calibration", {}).get("speakers", ())) & metrics.speakers.keys():
+        title += " (the class boundaries were set on them; --validity leaves each one out)"
     click.echo(report.as_text(title, metrics))
     if out:
         out.mkdir(parents=True, exist_ok=True)
-        report.write_metrics(out / "metrics.json", spec, source.name, selection.novelty, metrics)
+        report.write_metrics(out / "metrics.json", spec, corpus, selection.novelty, metrics)
         report.write_clips(out / "clips.csv", verdicts)
         report.draw_confusion(out / "confusion.png", title, metrics)
-    if record:
-        headline = {
-            "measured_on": selection.novelty,
-            "speakers": len(metrics.speakers),
-            "clips": metrics.clips,
-            "accuracy": round(metrics.accuracy, 3),
-            "balanced_accuracy": round(metrics.balanced_accuracy, 3),
-        }
-        results = {**spec.results, source.name: headline}
-        write_spec(bundle.folder / SPEC_FILE, replace(spec, results=results))
+    return {
+        "measured_on": selection.novelty,
+        "speakers": len(metrics.speakers),
+        "clips": metrics.clips,
+        "accuracy": round(metrics.accuracy, 3),
+        "balanced_accuracy": round(metrics.balanced_accuracy, 3),
+    }
