@@ -27,7 +27,8 @@ class Resampler:
     def __init__(self, sample_rate: float) -> None:
         if not LOWEST_RATE <= sample_rate <= HIGHEST_RATE:
             raise AudioError(
-                f"the sample rate is {sample_rate} Hz; voxgauge takes {LOWEST_RATE} to {HIGHEST_RATE}"
+                f"the sample rate is {sample_rate} Hz;"
+                f" voxgauge takes {LOWEST_RATE} to {HIGHEST_RATE}"
             )
         self._rate = sample_rate
         self._stream = None
@@ -49,7 +50,7 @@ class Resampler:
         return self._fed + self._held
 
     def write(self, block: ArrayLike) -> None:
-        """Take a copy of (frames,) or (frames, channels) samples. A refused block changes nothing."""
+        """Copy (frames,) or (frames, channels) samples. A refused block changes nothing."""
         samples = _as_floats(np.asarray(block))
         if not len(samples):
             return

@@ -1,4 +1,4 @@
-"""Builds the gate and `clarity` from healthy speech, noise and rooms, keeping each finished stage."""
+"""Builds the gate and `clarity` from healthy speech, noise and rooms, keeping finished stages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -59,7 +59,7 @@ def _answer(network: Network, front_end: FrontEnd) -> dict[str, Floats]:
 
 
 def _probe(samples: int) -> Floats:
-    """Buzzing syllables with a gliding pitch and resonance. Stored bundles depend on this formula."""
+    """Buzzing syllables with gliding pitch and resonance. Stored bundles rely on the formula."""
     seconds = np.arange(samples) / SAMPLE_RATE
     cycle = (130 * seconds + 4 * np.sin(5 * seconds)) % 1
     ringing = np.sin(2 * np.pi * cycle * (5 + 2 * np.sin(11 * seconds))) + 0.4 * np.sin(90 * cycle)

@@ -1,4 +1,4 @@
-"""Training windows for the gate: speech of every severity in noise, and sounds that are not speech."""
+"""Training windows for the gate: speech of every severity in noise, and other sounds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

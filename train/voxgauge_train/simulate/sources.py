@@ -9,7 +9,7 @@ _HELD_OUT_EVERY = 4
 
 
 def healthy_clips(corpora: Iterable[Corpus], labels: Collection[str]) -> list[Clip]:
-    """Clips with no label or one of `labels`, less every fourth speaker, who is left for evaluation.
+    """Clips with no label or one of `labels`, less every fourth speaker, kept for evaluation.
 
     Speakers are renamed `<corpus>.<speaker>`, since corpora reuse each other's ids.
     """
