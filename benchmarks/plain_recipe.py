@@ -7,16 +7,12 @@ float CNN and LSTM on it. Our side is the whole Scorer, with its speech gate.
 """
 
 import argparse
-import statistics
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import python_speech_features
-from threadpoolctl import threadpool_limits
+from workloads import Workload, compare, streaming_scorer
 
-from voxgauge import Scorer
 from voxgauge.demo import RECORDING
 from voxgauge.features import SAMPLE_RATE, Floats, FrontEnd
 from voxgauge.models.network import Network
@@ -34,8 +30,6 @@ _FRAMING = {
     "nfilt": _FRONT_END.bands,
     "nfft": _FRONT_END.fft_samples,
 }
-
-Workload = Callable[[Floats], int]  # Takes 16 kHz samples and returns how many scores it made.
 
 
 def plain_recipe() -> Workload:
@@ -55,23 +49,6 @@ def plain_recipe() -> Workload:
     return run
 
 
-def streaming_scorer() -> Workload:
-    scorer = Scorer(models=["cnn", "lstm"])
-
-    def run(samples: Floats) -> int:
-        scorer.reset()
-        starts = range(0, len(samples), HOP_SAMPLES)
-        return sum(len(scorer.push(samples[start : start + HOP_SAMPLES])) for start in starts)
-
-    return run
-
-
-def cpu_ms_per_second(workload: Workload, samples: Floats) -> float:
-    began = time.process_time()
-    workload(samples)
-    return 1000 * (time.process_time() - began) / (len(samples) / SAMPLE_RATE)
-
-
 def _whole_window_network(architecture: str, front_end: FrontEnd) -> Network:
     with quiet():
         from voxgauge_train.architectures import ARCHITECTURES
@@ -87,19 +64,12 @@ def main() -> None:
     parser.add_argument("recording", nargs="?", type=Path, default=RECORDING)
     parser.add_argument("--rounds", type=int, default=7)
     arguments = parser.parse_args()
-    samples = load_audio(arguments.recording)
-    workloads = {"plain recipe": plain_recipe(), "voxgauge": streaming_scorer()}
-    with threadpool_limits(1):  # Idle BLAS threads spin, which would count against the plain side.
-        scores = {name: workload(samples) for name, workload in workloads.items()}
-        rounds = [
-            [cpu_ms_per_second(workload, samples) for workload in workloads.values()]
-            for _ in range(arguments.rounds)
-        ]
-    plain, ours = map(statistics.median, zip(*rounds, strict=True))
-    print(f"{len(samples) / SAMPLE_RATE:.1f} s of audio, median of {arguments.rounds} rounds")
-    for name, cost in zip(workloads, (plain, ours), strict=True):
-        print(f"{name:<13} {cost:6.2f} ms of CPU per second of audio, {scores[name]} scores")
-    print(f"ratio         {plain / ours:6.1f}")
+    workloads = {
+        "plain recipe": plain_recipe(),
+        "features, gate and inference": streaming_scorer(["cnn", "lstm"], measures=False),
+        "the same with the voice measures": streaming_scorer(["cnn", "lstm"], measures=True),
+    }
+    compare(workloads, load_audio(arguments.recording), arguments.rounds)
 
 
 if __name__ == "__main__":
