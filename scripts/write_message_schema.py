@@ -11,9 +11,11 @@ from voxgauge import messages
 TARGET = Path(messages.__file__).with_name("messages.schema.json")
 PUBLISHED = {
     "score": messages.Score,
+    "unscored": messages.Unscored,
     "summary": messages.Summary,
     "trend": messages.Trend,
     "session": messages.SessionState,
+    "setup": messages.Setup,
     "health": messages.Health,
 }
 

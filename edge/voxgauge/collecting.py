@@ -6,6 +6,7 @@ from voxgauge.errors import AudioError
 from voxgauge.scorer import Collector, Scorer
 from voxgauge.sources import Source, pick_channel
 
+PATIENCE_S = 30.0  # How long a microphone may give a collector nothing that it can use.
 _READ_S = 0.25
 
 

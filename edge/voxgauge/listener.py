@@ -10,10 +10,10 @@ import numpy as np
 from msgspec.structs import asdict
 
 from voxgauge.features import SAMPLE_RATE
-from voxgauge.messages import Command, Message, Score, SessionState
+from voxgauge.messages import Command, Message, Score, SessionState, Unscored
 from voxgauge.profile import Profile
 from voxgauge.results import Reason, Result
-from voxgauge.scorer import Scorer
+from voxgauge.scorer import Collector, Scorer
 from voxgauge.sources import Block
 from voxgauge.summaries import Session, Summarizer
 
@@ -44,6 +44,11 @@ class Listener:
         self.unscored_s: dict[Reason, float] = {}
         self._rated_until_s = dict.fromkeys(self.specs, 0.0)
         self._obeyed_at_s: dict[str | int, float] = {}
+        self._session_began_s = 0.0
+
+    @property
+    def offset_s(self) -> float:
+        return self._scorer.offset_s
 
     @property
     def wanted_s(self) -> float:
@@ -74,6 +79,12 @@ class Listener:
 
     def set_profile(self, profile: Profile, microphone: str) -> None:
         self._scorer.set_profile(profile, microphone=microphone)
+
+    def collect(self, collector: Collector | None) -> list[Message]:
+        """Ends the session or minute, since a collector's speech is not checked for its speaker."""
+        messages = self.finish() if self._summarizer.session else self._cut()
+        self._scorer.collect(collector)
+        return messages
 
     def has_obeyed(self, command: Command) -> bool:
         return command.id in self._obeyed_at_s
@@ -109,11 +120,12 @@ class Listener:
             state="muted" if self.muted else "active" if session else "idle",
             session=session.id if session else None,
             label=session.label if session else None,
+            started=self._time_at(self._session_began_s) if session else None,
             offset_s=offset_s,
         )
 
     def _new_session(self, command: Command) -> Session:
-        now_s = self._scorer.offset_s
+        self._session_began_s = now_s = self._scorer.offset_s
         length_s = command.duration_s or min(self._session_limit_s, self._session_silence_s)
         return Session(
             id=str(uuid.uuid4()),
@@ -148,6 +160,7 @@ class Listener:
 
     def _report(self, results: list[Result]) -> list[Message]:
         session = self._summarizer.session
+        unscored = []
         for result in results:
             if (
                 session
@@ -162,6 +175,14 @@ class Listener:
             if result.reason and result.speech_s and result.model == self._first_model:
                 so_far_s = self.unscored_s.get(result.reason, 0)
                 self.unscored_s[result.reason] = so_far_s + result.speech_s
+                unscored.append(
+                    Unscored(
+                        time=self._time_at(result.offset_s),
+                        offset_s=result.offset_s,
+                        reason=result.reason,
+                        **_live_measures(result),
+                    )
+                )
         scores = [
             Score(
                 time=self._time_at(result.offset_s),
@@ -175,7 +196,7 @@ class Listener:
             for result in results
             if result.score is not None
         ]
-        return [*scores, *self._summarizer.add(results)]
+        return [*scores, *unscored, *self._summarizer.add(results)]
 
 
 def _live_measures(result: Result) -> dict[str, Any]:

@@ -10,9 +10,25 @@ from voxgauge.course import Stretch
 from voxgauge.results import Reason
 from voxgauge.sources import MicrophoneState
 from voxgauge.speech_kinds import Share, SpeechKind
+from voxgauge.voice.calibration import HIGHEST_DB_SPL, LOWEST_DB_SPL
 
 Points = Annotated[float, Meta(ge=0, le=100)]
-Action = Literal["start", "stop", "mute", "unmute", "resend", "reset_baseline"]
+SetupTask = Literal["enroll", "calibrate"]
+SetupState = Literal["idle", "listening", "needs_reading", "done", "failed"]
+Action = Literal[
+    "start",
+    "stop",
+    "mute",
+    "unmute",
+    "resend",
+    "reset_baseline",
+    "enroll",
+    "calibrate",
+    "meter_reading",
+    "cancel",
+    "forget_voice",
+    "forget_calibration",
+]
 # Sessions and recordings, or the enrolled voice at any other time.
 Basis = Literal["practice", "everyday"]
 Direction = Literal["improving", "stable", "declining", "insufficient_data"]
@@ -47,6 +63,13 @@ class Score(Measured, frozen=True, kw_only=True):
     score: Points
     severity: str | None
     probabilities: Mapping[str, float] | None
+
+
+class Unscored(Measured, frozen=True, kw_only=True):
+    """One hop of a voice that the first model declined. A held vowel's reason is `no_speech`."""
+
+    offset_s: float
+    reason: Reason
 
 
 class Summary(Measured, frozen=True, kw_only=True):
@@ -98,7 +121,19 @@ class SessionState(Message, frozen=True, kw_only=True):
     state: Literal["idle", "active", "muted"]
     session: str | None
     label: str | None
+    started: Annotated[datetime, Meta(tz=True)] | None = None  # When the session began.
     offset_s: float
+
+
+class Setup(Message, frozen=True, kw_only=True):
+    """What the device knows of its user and microphone, and how its latest task is going."""
+
+    task: SetupTask | None
+    state: SetupState
+    progress: Annotated[float, Meta(ge=0, le=1)]
+    problem: str | None  # Why the latest sound is of no use, or why the task failed.
+    enrolled_at: datetime | None
+    calibrated_at: datetime | None  # Of the microphone in use.
 
 
 class Health(Message, frozen=True, kw_only=True):
@@ -127,11 +162,15 @@ class Command(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     duration_s: Annotated[float, Meta(gt=0, le=LONGEST_SESSION_S)] | None = None
     hearing_loss: Any = None  # Describes a listener, so models that rate the speaker ignore it.
     from_seq: Annotated[int, Meta(ge=0, le=2**53)] | None = None
+    db_spl: Annotated[float, Meta(ge=LOWEST_DB_SPL, le=HIGHEST_DB_SPL)] | None = None
+    steady: bool = False  # Calibrate on a tone or noise, not on a voice.
     schema: Literal[1] = 1
 
     def __post_init__(self) -> None:
         if self.action == "resend" and self.from_seq is None:
             raise ValueError("resend needs from_seq")
+        if self.action == "meter_reading" and self.db_spl is None:
+            raise ValueError("meter_reading needs db_spl")
 
 
 def rounded(value: Any) -> Any:

@@ -16,7 +16,7 @@ from voxgauge.listener import Listener
 from voxgauge.messages import Command, Message, Summary
 from voxgauge.mqtt.link import LARGEST_COMMAND_BYTES, Link
 from voxgauge.mqtt.publisher import Publisher
-from voxgauge.profile import Profile
+from voxgauge.setup_tasks import SetupTasks
 from voxgauge.sources import Block, Source, pick_channel
 from voxgauge.store import Origin, Store
 from voxgauge.trends import History
@@ -42,7 +42,6 @@ class Monitor:
         source: Source,
         origin: Callable[[], Origin],
         listener: Listener,
-        profile: Profile,
         store: Store,
         link: Link,
         publisher: Publisher,
@@ -53,8 +52,7 @@ class Monitor:
         self._source, self._listener, self._store, self._view = source, listener, store, view
         self._link, self._publisher, self._wakeup, self._channel = link, publisher, wakeup, channel
         self._origin, self._history = origin, History(store.folder)
-        self._profile, self._profile_source = profile, source.name
-        listener.set_profile(profile, origin().microphone)
+        self._setup = SetupTasks(listener, store.folder, lambda: origin().microphone)
         self._health = HealthReporter(source, listener, store)
         self._unsaved: deque[Summary] = deque(maxlen=_MOST_UNSAVED)
         self._unsaved_reset: datetime | None = None
@@ -70,24 +68,21 @@ class Monitor:
 
     def run(self) -> None:
         """Until `stop` or the end of the source."""
-        self._emit([self._listener.state()])
+        self._emit([self._listener.state(), self._setup.status()])
         try:
             while not self._stopping:
                 self._keep_house()
                 block = self._source.read(min(self._listener.wanted_s, self._view.interval_s))
                 if block is None:
                     break
-                if self._source.name != self._profile_source:
-                    # A calibration is for one microphone, which is named only once it has opened.
-                    self._profile_source = self._source.name
-                    self._listener.set_profile(self._profile, self._origin().microphone)
                 samples = pick_channel(block.samples, self._channel)
                 self._emit(self._listener.hear(Block(samples, block.sample_rate, block.gap_s)))
+                self._emit(self._setup.advance())
                 self._view.hear(samples)
                 for _ in range(len(self._link.commands)):
                     self._obey(self._link.commands.popleft())
         finally:
-            self._emit(self._listener.finish())
+            self._emit([*self._setup.stop(), *self._listener.finish()])
             self._keep_house()
             self._deliver_rest()
             self._emit([self._health.report(self._store_error)])
@@ -112,7 +107,8 @@ class Monitor:
                 log.warning("ignored a command: %s", error)
             return
         repeated = self._listener.has_obeyed(command)
-        messages = self._listener.obey(command)
+        messages = [] if repeated else self._setup.obey(command)
+        messages += self._listener.obey(command)
         if command.action == "reset_baseline" and not repeated:
             self._unsaved_reset = messages[-1].time - _CLOCK_JITTER
         with self._surviving_disk_faults():

@@ -4,11 +4,16 @@ import hashlib
 import logging
 import secrets
 import signal
+import ssl
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
 
+from voxgauge.dashboard.access import Access
 from voxgauge.decoding import open_recording
 from voxgauge.errors import AudioError, SettingsError, VoxgaugeError
 from voxgauge.listener import Listener
@@ -17,7 +22,6 @@ from voxgauge.mqtt.address import Address, Login, tls_context
 from voxgauge.mqtt.home_assistant import BIRTH_TOPIC, discovery
 from voxgauge.mqtt.link import Link
 from voxgauge.mqtt.publisher import Publisher
-from voxgauge.profile import Profile
 from voxgauge.scorer import Scorer
 from voxgauge.settings import Settings
 from voxgauge.sources import Source
@@ -27,22 +31,35 @@ from voxgauge.sources.pipe import PipeSource
 from voxgauge.sources.portaudio import PortAudio
 from voxgauge.state_folder import claim_state_folder, default_state_folder
 from voxgauge.store import Origin, Store
+from voxgauge.store.database import device_value, snapshot
 from voxgauge.time_zone import system_zone
+from voxgauge.trends import History
 from voxgauge.views import View
 from voxgauge.views.lines import LineView
 from voxgauge.wakeup import Wakeup
 
 log = logging.getLogger(__name__)
 
-_FROM_ANYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_FOREVER_S = 1e9
 
 
-def run_monitor(settings: Settings, login: Login | None = None) -> None:
-    """Until the input ends, Ctrl-C or SIGTERM. Call it on the main thread."""
+def run_monitor(
+    settings: Settings,
+    login: Login | None = None,
+    access: Access | None = None,
+    *,
+    history_folder: Path | None = None,
+    repeat: bool = False,
+) -> None:
+    """Until the input ends, Ctrl-C or SIGTERM. Call it on the main thread.
+
+    With `access` it serves the dashboard, whose history is by default the monitor's own.
+    `repeat` plays a short file for ever.
+    """
     wakeup = Wakeup()
     scorer = Scorer(models=settings.model, include_declined=True)
     with ExitStack() as stack:
-        source = _open_source(settings, wakeup, stack)
+        source = open_source(settings, wakeup, stack, repeat=repeat)
         folder = settings.state_dir or default_state_folder()
         stack.enter_context(claim_state_folder(folder))
         store = stack.enter_context(
@@ -54,6 +71,13 @@ def run_monitor(settings: Settings, login: Login | None = None) -> None:
         device = settings.id or store.default_device_id
         if store.muted:
             log.warning("muted since an earlier run: nothing is scored until an unmute command")
+        if settings.broker is None:
+            from voxgauge.mqtt.embedded import embedded_broker
+
+            stack.enter_context(embedded_broker(settings.listen, login))
+        if access:
+            histories = {device: History(history_folder or folder)}
+            stack.enter_context(_dashboard(settings, login, access, histories, device))
         link = stack.enter_context(_make_link(settings, login, device, wakeup))
         listener = Listener(
             scorer,
@@ -74,7 +98,6 @@ def run_monitor(settings: Settings, login: Login | None = None) -> None:
             source=source,
             origin=lambda: _origin(settings, source),
             listener=listener,
-            profile=Profile.load(folder),
             store=store,
             link=link,
             publisher=publisher,
@@ -82,23 +105,37 @@ def run_monitor(settings: Settings, login: Login | None = None) -> None:
             wakeup=wakeup,
             channel=settings.channel,
         )
-        with stopped_by_signals_and_dead_threads(monitor):
+        with stopped_by_signals_and_dead_threads(monitor.stop):
             link.open()  # Only now, since whoever sees `online` may send a signal at once.
             monitor.run()
 
 
+def run_dashboard(settings: Settings, login: Login | None, access: Access) -> None:
+    """For every device on the broker, until Ctrl-C or SIGTERM. Call it on the main thread."""
+    histories = {}
+    if settings.state_dir:
+        with snapshot(settings.state_dir) as database:
+            histories[settings.id or device_value(database, "id")] = History(settings.state_dir)
+    wakeup = Wakeup()
+    with (
+        stopped_by_signals_and_dead_threads(wakeup.set),
+        _dashboard(settings, login, access, histories, None),
+    ):
+        wakeup.wait(_FOREVER_S)
+
+
 @contextmanager
-def stopped_by_signals_and_dead_threads(monitor: Monitor) -> Iterator[None]:
+def stopped_by_signals_and_dead_threads(stop: Callable[[], None]) -> Iterator[None]:
     """A process that outlives a worker would look healthy while it publishes nothing."""
     deaths: list[threading.ExceptHookArgs] = []
 
     def on_death(death: threading.ExceptHookArgs) -> None:
         deaths.append(death)
-        monitor.stop()
+        stop()
 
     with ExitStack() as stack:
         for number in (signal.SIGINT, signal.SIGTERM):
-            stack.callback(signal.signal, number, signal.signal(number, lambda *_: monitor.stop()))
+            stack.callback(signal.signal, number, signal.signal(number, lambda *_: stop()))
         stack.callback(setattr, threading, "excepthook", threading.excepthook)
         threading.excepthook = on_death
         yield
@@ -116,7 +153,9 @@ def _origin(settings: Settings, source: Source) -> Origin:
     )
 
 
-def _open_source(settings: Settings, wakeup: Wakeup, stack: ExitStack) -> Source:
+def open_source(
+    settings: Settings, wakeup: Wakeup, stack: ExitStack, *, repeat: bool = False
+) -> Source:
     if settings.input is None:
         microphone = Microphone(
             PortAudio(),
@@ -142,9 +181,32 @@ def _open_source(settings: Settings, wakeup: Wakeup, stack: ExitStack) -> Source
         raise AudioError("not a regular file; pipe PCM to --input - instead")
     with settings.input.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
+    if repeat:
+        recording = replace(recording, blocks=cycle([each.copy() for each in recording.blocks]))
     return FileSource(
         recording, wakeup, digest=digest, fast=settings.fast, recorded_at=settings.recorded_at
     )
+
+
+def _broker(settings: Settings) -> tuple[Address, ssl.SSLContext | None]:
+    address = settings.broker or settings.listen.from_here()
+    if not address.encrypted:
+        return address, None
+    return address, tls_context(settings.ca_file, settings.cert_file, settings.key_file)
+
+
+def _dashboard(
+    settings: Settings,
+    login: Login | None,
+    access: Access,
+    histories: dict[str, History],
+    device: str | None,
+) -> AbstractContextManager[None]:
+    from voxgauge.dashboard.relay import Relay
+    from voxgauge.dashboard.server import serve_dashboard
+
+    address, tls = _broker(settings)
+    return serve_dashboard(access, Relay(address, login, tls, device), histories)
 
 
 @contextmanager
@@ -152,39 +214,31 @@ def _make_link(
     settings: Settings, login: Login | None, device: str, wakeup: Wakeup
 ) -> Iterator[Link]:
     prefix, client_id = f"voxgauge/{device}", f"voxgauge-{device}"
-    with ExitStack() as stack:
-        address, tls = settings.broker, None
-        if address is None:
-            from voxgauge.mqtt.embedded import embedded_broker
-
-            listen = settings.listen
-            stack.enter_context(embedded_broker(listen, login))
-            address = Address("mqtt", _FROM_ANYWHERE.get(listen.host, listen.host), listen.port)
-            # amqtt lets anyone who knows a client's id end its connection, even with no login.
-            client_id = secrets.token_hex(11)
-            log.info(
-                "subscribe with: mosquitto_sub -h %s -p %d -t '%s/#' -v%s",
-                *(address.host, address.port, prefix, " -u USERNAME -P PASSWORD" if login else ""),
-            )
-        else:
-            if address.encrypted:
-                tls = tls_context(settings.ca_file, settings.cert_file, settings.key_file)
-            log.info("publishing under %s/", prefix)
-        link = Link(
-            address,
-            wakeup,
-            prefix=prefix,
-            client_id=client_id,
-            login=login,
-            tls=tls,
-            birth_topic=BIRTH_TOPIC if settings.home_assistant else None,
+    address, tls = _broker(settings)
+    if settings.broker is None:
+        # amqtt lets anyone who knows a client's id end its connection, even with no login.
+        client_id = secrets.token_hex(11)
+        log.info(
+            "subscribe with: mosquitto_sub -h %s -p %d -t '%s/#' -v%s",
+            *(address.host, address.port, prefix, " -u USERNAME -P PASSWORD" if login else ""),
         )
-        status = "offline"
-        try:
-            yield link
-            status = "stopped"
-        finally:
-            link.close(status)
+    else:
+        log.info("publishing under %s/", prefix)
+    link = Link(
+        address,
+        wakeup,
+        prefix=prefix,
+        client_id=client_id,
+        login=login,
+        tls=tls,
+        birth_topic=BIRTH_TOPIC if settings.home_assistant else None,
+    )
+    status = "offline"
+    try:
+        yield link
+        status = "stopped"
+    finally:
+        link.close(status)
 
 
 def _open_view(models: list[str], stack: ExitStack) -> View:

@@ -1,26 +1,26 @@
 """The monitor's settings: flags, then VOXGAUGE_* variables, then a YAML file, then defaults."""
 
 import difflib
-import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import msgspec
 import yaml
 from msgspec import Meta, Struct
 
+from voxgauge.dashboard.access import DEFAULT_ADDRESS, Access
 from voxgauge.errors import SettingsError
 from voxgauge.messages import LONGEST_SESSION_S
 from voxgauge.models.bundle import DEFAULT_MODEL
-from voxgauge.mqtt.address import Address, Login
+from voxgauge.mqtt.address import DEVICE_ID, Address, Login
 from voxgauge.resample import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
 from voxgauge.time_zone import named_zone
 
 PREFIX = "VOXGAUGE_"
-_DEVICE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 _Channels = Annotated[int, Meta(ge=1, le=MOST_CHANNELS)]
 
 
@@ -48,13 +48,17 @@ class Settings(Struct, frozen=True, kw_only=True):
     ca_file: Path | None = None
     cert_file: Path | None = None
     key_file: Path | None = None
+    dashboard: bool = True
+    dashboard_listen: Address | None = None
+    dashboard_password_file: Path | None = None
+    dashboard_hosts: tuple[str, ...] = ()  # Names that it answers to, besides the home network's.
     verbose: bool = False
 
     def __post_init__(self) -> None:
         tls_files = self.ca_file or self.cert_file or self.key_file
         conflicts = {
             f"id {self.id!r} becomes part of a topic: use up to 64 letters, digits, _ . and -": (
-                self.id is not None and not _DEVICE_ID.fullmatch(self.id)
+                self.id is not None and not DEVICE_ID.fullmatch(self.id)
             ),
             "give device or input, not both": self.device and self.input,
             "fast and recorded_at need an input": not self.input
@@ -81,7 +85,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
-_NOT_SETTINGS = (f"{PREFIX}CONFIG", f"{PREFIX}PASSWORD")
+_NOT_SETTINGS = (f"{PREFIX}CONFIG", f"{PREFIX}PASSWORD", f"{PREFIX}DASHBOARD_PASSWORD")
 
 
 def load_settings(
@@ -104,16 +108,29 @@ def load_settings(
 
 def load_login(settings: Settings, environment: Mapping[str, str]) -> Login | None:
     """Kept apart from the settings, so that printing those can never show a password."""
-    password = environment.get(f"{PREFIX}PASSWORD") or None
-    if password is None and settings.password_file:
-        try:
-            password = settings.password_file.read_text("utf-8-sig").rstrip("\r\n")
-        except (OSError, UnicodeError) as error:
-            cause = getattr(error, "strerror", "not UTF-8 text")
-            raise SettingsError(f"password_file {settings.password_file}: {cause}") from error
+    password = _password("password", settings.password_file, environment)
     if password is not None and not settings.username:
         raise SettingsError("a password needs a username")
     return Login(settings.username, password) if settings.username else None
+
+
+def load_access(settings: Settings, environment: Mapping[str, str]) -> Access:
+    password = _password("dashboard_password", settings.dashboard_password_file, environment)
+    # The sign-in form drops the spaces that a phone's keyboard adds.
+    return Access(
+        settings.dashboard_listen, password and password.strip(), settings.dashboard_hosts
+    )
+
+
+def _password(name: str, file: Path | None, environment: Mapping[str, str]) -> str | None:
+    password = environment.get(PREFIX + name.upper()) or None
+    if password is not None or file is None:
+        return password
+    try:
+        return file.read_text("utf-8-sig").rstrip("\r\n")
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", "not UTF-8 text")
+        raise SettingsError(f"{name}_file {file}: {cause}") from error
 
 
 def _from_flags(flags: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -170,6 +187,8 @@ def _convert(key: str, value: Any, where: str) -> Any:
         if isinstance(value, str):
             if not value.strip():
                 raise ValueError("it is empty")
+            if key == "dashboard_listen":
+                return _web_address(value.strip())
             if kind in (Address, Address | None):
                 return Address.parse(value.strip())
             if kind == Path | None:
@@ -180,11 +199,22 @@ def _convert(key: str, value: Any, where: str) -> Any:
                 return named_zone(value.strip())
             if kind is bool:
                 value = yaml.SafeLoader.bool_values.get(value.lower(), value)
-            if key == "model":
+            if key in ("model", "dashboard_hosts"):
                 value = [name.strip() for name in value.split(",")]
         return msgspec.convert(value, kind, strict=False)
     except (ValueError, RuntimeError, msgspec.ValidationError, SettingsError) as error:
         raise SettingsError(f"{where}: {str(error).replace(' | null', '')}") from error
+
+
+def _web_address(text: str) -> Address:
+    """A port alone is on loopback, and a host alone has the default port."""
+    if text.isdecimal():
+        text = f"{DEFAULT_ADDRESS.host}:{text}"
+    parts = urlsplit(text if "://" in text else f"http://{text}")
+    if parts.scheme != "http" or not parts.hostname or parts.port == 0 or "@" in text:
+        raise ValueError("it takes HOST:PORT, such as 0.0.0.0:18880, and has no TLS")
+    host = parts.hostname.encode("idna").decode()
+    return Address("http", host, parts.port or DEFAULT_ADDRESS.port)
 
 
 def _time(text: str) -> datetime:

@@ -5,7 +5,6 @@ import sqlite3
 import threading
 from contextlib import closing
 from datetime import UTC, datetime
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -165,7 +164,7 @@ def test_a_dead_worker_stops_the_monitor_with_an_error():
     stopped = threading.Event()
     with (
         pytest.raises(VoxgaugeError, match="ZeroDivisionError"),
-        stopped_by_signals_and_dead_threads(SimpleNamespace(stop=stopped.set)),
+        stopped_by_signals_and_dead_threads(stopped.set),
     ):
         threading.Thread(target=lambda: 1 / 0).start()
         assert stopped.wait(10)

@@ -3,7 +3,7 @@
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from voxgauge.cli import options
+from voxgauge.errors import SettingsError
 
 if TYPE_CHECKING:
     from voxgauge.scorer import Collector
     from voxgauge.settings import Settings
     from voxgauge.sources import Source
 
-_PATIENCE_S = 30.0
-_OPTIONS = (
+source_options = options.together(
     click.option("--config", type=Path, metavar="FILE", help="The monitor's settings file."),
     click.option("--device", metavar="NAME", help="A microphone, by any part of its name."),
     click.option("--input", metavar="FILE", help="A recording instead, or - for 16-bit PCM."),
@@ -30,12 +30,6 @@ _OPTIONS = (
 )
 
 
-def source_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
 @contextmanager
 def claimed_state(config: Path | None, flags: dict[str, Any]) -> Iterator[tuple["Settings", Path]]:
     """A running monitor would not notice the change, so it must not be using the folder."""
@@ -43,7 +37,17 @@ def claimed_state(config: Path | None, flags: dict[str, Any]) -> Iterator[tuple[
     from voxgauge.state_folder import claim_state_folder, default_state_folder
 
     settings = load_settings(flags, os.environ, config)
-    with claim_state_folder(settings.state_dir or default_state_folder()) as folder:
+    folder = settings.state_dir or default_state_folder()
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(claim_state_folder(folder))
+        except SettingsError as error:
+            if not isinstance(error.__cause__, BlockingIOError):
+                raise
+            raise SettingsError(
+                f"another voxgauge is using {folder}: do this on its dashboard, under Set up,"
+                " or stop it first"
+            ) from error
         yield settings, folder
 
 
@@ -51,20 +55,20 @@ def claimed_state(config: Path | None, flags: dict[str, Any]) -> Iterator[tuple[
 def opened_source(settings: "Settings") -> Iterator["Source"]:
     from msgspec.structs import replace
 
-    from voxgauge.service import _open_source
+    from voxgauge.service import open_source
     from voxgauge.wakeup import Wakeup
 
     # The microphone's warnings promise to try again, and these commands do not.
     logging.getLogger("voxgauge.sources").setLevel(logging.ERROR)
     with ExitStack() as stack:
-        yield _open_source(replace(settings, fast=bool(settings.input)), Wakeup(), stack)
+        yield open_source(replace(settings, fast=bool(settings.input)), Wakeup(), stack)
 
 
 def listen(collector: "Collector", source: "Source", settings: "Settings", prompt: str) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn
 
-    from voxgauge.collecting import collect
+    from voxgauge.collecting import PATIENCE_S, collect
 
     if not settings.input:
         print(prompt, file=sys.stderr)
@@ -72,5 +76,5 @@ def listen(collector: "Collector", source: "Source", settings: "Settings", promp
     hidden = not sys.stderr.isatty()
     with Progress(*columns, console=Console(stderr=True), transient=True, disable=hidden) as bar:
         task = bar.add_task("", total=1)
-        for _ in collect(collector, source, channel=settings.channel, patience_s=_PATIENCE_S):
+        for _ in collect(collector, source, channel=settings.channel, patience_s=PATIENCE_S):
             bar.update(task, completed=collector.progress, description=collector.problem or "")

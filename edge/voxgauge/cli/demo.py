@@ -1,6 +1,9 @@
 """voxgauge demo"""
 
 import logging
+import os
+import sys
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -18,18 +21,32 @@ log = logging.getLogger(__name__)
 @options.broker
 @options.listen
 @options.fast
-@options.no_dashboard
-def demo(**flags: Any) -> None:
-    """Run the monitor on a bundled synthetic recording.
+@options.dashboard
+@options.dashboard_access
+@click.option("--repeat/--once", default=None, help="Default: repeat on a terminal, until Ctrl-C.")
+def demo(repeat: bool | None, **flags: Any) -> None:
+    """Run the monitor on a bundled synthetic recording, with a simulated history to look at.
 
     It needs no microphone or broker, reads no settings, and leaves nothing behind.
     """
+    from voxgauge.models.bundle import Bundle
     from voxgauge.service import run_monitor
-    from voxgauge.settings import load_settings
+    from voxgauge.settings import load_access, load_settings
+    from voxgauge.time_zone import system_zone
+    from voxgauge.trends import fill_simulated
 
     start_logging(verbose=True)
     with TemporaryDirectory(prefix="voxgauge-demo-") as folder:
-        fixed = {"input": str(RECORDING), "id": "demo", "state_dir": folder}
+        fixed = {"input": str(RECORDING), "id": "demo", "state_dir": f"{folder}/monitor"}
         settings = load_settings(flags | fixed, {})
+        access = load_access(settings, os.environ) if settings.dashboard else None
+        # In a folder of its own, so that no made-up trend is published.
+        simulated = Path(folder, "simulated")
+        if access:
+            fill_simulated(simulated, Bundle.find(settings.model[0]).spec, zone=system_zone())
+        if repeat is None:
+            repeat = settings.dashboard and not settings.fast and sys.stdout.isatty()
         log.info("scoring a synthetic voice, not a real person; nothing is played aloud")
-        run_monitor(settings)
+        if repeat:
+            log.info("it repeats until you press Ctrl-C")
+        run_monitor(settings, access=access, history_folder=simulated, repeat=repeat)

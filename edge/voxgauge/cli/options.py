@@ -1,8 +1,21 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
+
+_Command = Callable[..., None]
+
+
+def together(*options: Callable[[_Command], _Command]) -> Callable[[_Command], _Command]:
+    def add(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
 
 config = click.option("--config", type=Path, metavar="FILE", help="A YAML file of settings.")
 state_dir = click.option(
@@ -27,5 +40,20 @@ channel = click.option(
     help="Score this channel, counted from 1. Default: the loudest.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
-# Scripts may always pass it: a monitor that serves no dashboard already does as it asks.
-no_dashboard = click.option("--no-dashboard", is_flag=True, hidden=True, expose_value=False)
+broker_login = together(
+    click.option("--username", metavar="NAME", help="For the broker."),
+    click.option("--password-file", metavar="FILE", help="Or set VOXGAUGE_PASSWORD."),
+    click.option("--ca-file", metavar="FILE", help="Trust this authority for the broker."),
+    click.option("--cert-file", metavar="FILE", help="A client certificate."),
+    click.option("--key-file", metavar="FILE", help="Its private key."),
+)
+dashboard = click.option("--dashboard/--no-dashboard", default=None, help="Default: serve it.")
+dashboard_access = together(
+    click.option("--dashboard-listen", metavar="HOST:PORT", help="Default: 127.0.0.1:18880."),
+    click.option(
+        "--dashboard-password-file",
+        metavar="FILE",
+        help="Or set VOXGAUGE_DASHBOARD_PASSWORD. Needed off loopback.",
+    ),
+    click.option("--dashboard-hosts", metavar="NAME,...", help="Other names that it answers to."),
+)

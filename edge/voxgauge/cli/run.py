@@ -28,13 +28,10 @@ from voxgauge.cli.output import start_logging
 @click.option("--session-silence-s", metavar="S", help="End a silent session. Default: 300.")
 @options.broker
 @options.listen
-@click.option("--username", metavar="NAME", help="For the broker.")
-@click.option("--password-file", metavar="FILE", help="Or set VOXGAUGE_PASSWORD.")
-@click.option("--ca-file", metavar="FILE", help="Trust this authority for the broker.")
-@click.option("--cert-file", metavar="FILE", help="A client certificate.")
-@click.option("--key-file", metavar="FILE", help="Its private key.")
+@options.broker_login
 @click.option("--home-assistant", is_flag=True, default=None, help="Publish MQTT discovery.")
-@options.no_dashboard
+@options.dashboard
+@options.dashboard_access
 @click.option("--verbose", is_flag=True, default=None, help="Log every score.")
 def run(config: Path | None, **flags: Any) -> None:
     """Listen to a microphone or a recording, and publish over MQTT.
@@ -42,8 +39,9 @@ def run(config: Path | None, **flags: Any) -> None:
     Each option can also be a VOXGAUGE_* variable, or a key in the --config file.
     """
     from voxgauge.service import run_monitor
-    from voxgauge.settings import load_login, load_settings
+    from voxgauge.settings import load_access, load_login, load_settings
 
     settings = load_settings(flags, os.environ, config)
     start_logging(verbose=settings.verbose)
-    run_monitor(settings, load_login(settings, os.environ))
+    access = load_access(settings, os.environ) if settings.dashboard else None
+    run_monitor(settings, load_login(settings, os.environ), access)

@@ -1,13 +1,16 @@
 """Broker addresses and the credentials that go with them."""
 
 import ipaddress
+import re
 import ssl
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from voxgauge.errors import SettingsError
 
+DEVICE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+_FROM_ANYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _DEFAULT_PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
 
 
@@ -57,6 +60,15 @@ class Address:
             return ipaddress.ip_address(self.host).is_loopback
         except ValueError:
             return self.host == "localhost"
+
+    @property
+    def unspecified(self) -> bool:
+        """Whether it stands for every address of this computer."""
+        return self.host in _FROM_ANYWHERE
+
+    def from_here(self) -> "Address":
+        """Where a client on this computer finds a server that listens on it."""
+        return replace(self, host=_FROM_ANYWHERE.get(self.host, self.host))
 
     @property
     def host_and_port(self) -> str:

@@ -1,19 +1,18 @@
 """One connection to a broker. paho's thread alone reconnects; the loop only asks what happened."""
 
 import logging
-import socket
 import ssl
-import sys
 import threading
 from collections import deque
 from contextlib import suppress
 from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
-from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
+from paho.mqtt.enums import MQTTErrorCode
 from paho.mqtt.reasoncodes import ReasonCode
 
 from voxgauge.mqtt.address import Address, Login
+from voxgauge.mqtt.client import KEEPALIVE_S, connection_fault, new_client
 from voxgauge.wakeup import Wakeup
 
 log = logging.getLogger(__name__)
@@ -21,8 +20,6 @@ log = logging.getLogger(__name__)
 LARGEST_COMMAND_BYTES = 4096
 _MOST_WAITING_COMMANDS = 256
 _MOST_UNACKNOWLEDGED = 512
-_KEEPALIVE_S = 30
-_LONGEST_BACKOFF_S = 15
 _PATIENCE_S = 3.0
 _BURST = 128
 
@@ -54,28 +51,16 @@ class Link:
         self._closing = False
         self._faults: set[str] = set()
         self._sent = 0
-        self._client = client = Client(
-            CallbackAPIVersion.VERSION2,
-            client_id,
-            transport="websockets" if address.websocket else "tcp",
-        )
-        if address.websocket:
-            client.ws_set_options(address.path or "/mqtt")
-        if login:
-            client.username_pw_set(login.username, login.password)
-        if tls:
-            client.tls_set_context(tls)
+        self._client = client = new_client(address, client_id, login, tls)
         client.will_set(f"{prefix}/status", "offline", qos=1, retain=True)
-        client.reconnect_delay_set(1, _LONGEST_BACKOFF_S)
         client.max_queued_messages_set(_MOST_UNACKNOWLEDGED)
-        client.on_socket_open = _send_without_delay
         client.on_connect, client.on_connect_fail = self._on_connect, self._on_connect_fail
         client.on_disconnect, client.on_message = self._on_disconnect, self._on_message
         client.on_publish = self._on_publish
 
     def open(self) -> None:
         """Waits briefly for the first attempt, so that a recording's first scores are not lost."""
-        self._client.connect_async(self._address.host, self._address.port, _KEEPALIVE_S)
+        self._client.connect_async(self._address.host, self._address.port, KEEPALIVE_S)
         self._client.loop_start()
         self._tried.wait(_PATIENCE_S)
 
@@ -97,7 +82,7 @@ class Link:
             self._sent += 1
             if patient and self._sent % _BURST == 0:
                 with suppress(RuntimeError):  # The connection went.
-                    info.wait_for_publish(_KEEPALIVE_S)
+                    info.wait_for_publish(KEEPALIVE_S)
 
     def topic(self, name: str) -> str:
         return f"{self._prefix}/{name}"
@@ -125,12 +110,7 @@ class Link:
         self._wakeup.set()
 
     def _on_connect_fail(self, *_: Any) -> None:
-        # paho passes no cause, but calls this while it handles the exception.
-        error = sys.exception()
-        if isinstance(error, ssl.SSLCertVerificationError):
-            self._report(f"has a certificate that is not trusted ({error.verify_message})")
-        else:
-            self._report(f"cannot be reached ({getattr(error, 'strerror', None) or error})")
+        self._report(connection_fault())
 
     def _on_disconnect(self, *_: Any) -> None:
         was_connected, self.connected = self.connected, False
@@ -161,9 +141,3 @@ class Link:
             self._faults.add(fault)
             log.warning("broker %s %s; trying again", self._address, fault)
         self._tried.set()
-
-
-def _send_without_delay(_: Client, __: Any, connection: Any) -> None:
-    """Nagle's algorithm would hold the second of two scores back for 40 ms."""
-    with socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as duplicate:
-        duplicate.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

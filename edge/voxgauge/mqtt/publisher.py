@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import msgspec
 
-from voxgauge.messages import Health, Message, Score, SessionState, Trend, rounded
+from voxgauge.messages import Health, Message, Score, SessionState, Setup, Trend, Unscored, rounded
 from voxgauge.mqtt.link import Link
 from voxgauge.store import Store
 
-_RETAINED_TOPICS = {Trend: "trend", SessionState: "session", Health: "health"}
+_RETAINED_TOPICS = {Trend: "trend", SessionState: "session", Setup: "setup", Health: "health"}
 # Few enough that a live score never waits long behind a backlog.
 _SUMMARIES_IN_FLIGHT = 16
 
@@ -43,6 +43,8 @@ class Publisher:
         payload = self._encode(message)
         if isinstance(message, Score):
             self._link.send_once(f"score/{message.model}", payload, patient=self._patient)
+        elif isinstance(message, Unscored):
+            self._link.send_once("unscored", payload, patient=self._patient)
         else:
             topic = self._link.topic(_RETAINED_TOPICS[type(message)])
             self._retained[topic] = payload

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from voxgauge.messages import Message, Score, SessionState, Summary, Trend
+from voxgauge.messages import Message, Score, SessionState, Setup, Summary, Trend
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +35,8 @@ class LineView:
             case SessionState() if (message.state, message.session) != self._session:
                 self._session = message.state, message.session
                 log.info("session: %s", describe_session(message))
+            case Setup(state="done" | "failed"):
+                log.info("%s: %s", message.task, message.problem or "done")
 
 
 def describe_summary(summary: Summary) -> str:

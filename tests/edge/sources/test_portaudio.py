@@ -5,6 +5,9 @@ import sys
 
 from support.virtual_microphone import VirtualMicrophone
 
+from voxgauge.state_folder import default_state_folder
+from voxgauge.trends import History
+
 
 def test_speech_reaches_a_subscriber_from_a_late_and_replugged_microphone(
     start_voxgauge, run_voxgauge, mosquitto, subscriber, speech_file
@@ -29,7 +32,11 @@ def test_speech_reaches_a_subscriber_from_a_late_and_replugged_microphone(
         assert monitor.wait(30) == 0
     subscriber.wait_status("stopped")
     assert subscriber.wait("summary")["speech_s"] > 0
-    assert subscriber.wait("trend", basis="open_microphone")["direction"] == "insufficient_data"
+    # Nobody enrolled or started a session, so the speech is kept but enters no trend.
+    (period,) = History(default_state_folder()).periods()
+    assert (period.microphone, period.series) == ("pulse", [])
+    assert period.total.left_out_s["unverified"] > 0
+    assert subscriber.wait("trend")["direction"] == "insufficient_data"
     assert "ALSA" not in monitor.log()
 
 

@@ -1,0 +1,1 @@
+"""The web pages for practice, history and the device. `server.serve_dashboard` starts them."""

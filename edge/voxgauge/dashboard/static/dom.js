@@ -1,0 +1,90 @@
+// Everything from a device reaches the page through these, and so stays text.
+
+export const $ = (id) => document.getElementById(id);
+
+export function element(tag, text = "", className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+// A screen reader repeats a live region each time it is written, even unchanged.
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+export function setIcon(parent, name) {
+  parent.querySelector("use").setAttribute("href", `#icon-${name}`);
+}
+
+// Rewriting an open list would close it.
+export function setOptions(select, names, chosen) {
+  if (JSON.stringify([...select.options].map((each) => each.value)) !== JSON.stringify(names)) {
+    select.replaceChildren(...names.map((name) => new Option(name, name)));
+  }
+  if (select.value !== chosen) select.value = chosen;
+}
+
+export function table(header, rows) {
+  const result = element("table");
+  result.createTHead().insertRow().append(...header.map((text) => element("th", text)));
+  const body = result.createTBody();
+  for (const [name, ...cells] of rows) {
+    const first = Object.assign(element("th", name), { scope: "row" });
+    body.insertRow().append(first, ...cells.map((text) => element("td", text)));
+  }
+  return result;
+}
+
+export const text = (value) => (typeof value === "string" ? value : "");
+
+export function number(value, decimals = 0) {
+  if (!Number.isFinite(value)) return "–";
+  return value.toFixed(decimals).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
+}
+
+export function duration(seconds) {
+  if (seconds < 90) return `${number(seconds)} s`;
+  return seconds < 5400 ? `${number(seconds / 60)} min` : `${number(seconds / 3600, 1)} h`;
+}
+
+const BOUNCE_MS = 800;
+
+// With a tremor one press can land twice, which would undo itself.
+export function onPress(button, action) {
+  let pressedAt = -Infinity;
+  button.addEventListener("click", (event) => {
+    if (event.timeStamp - pressedAt < BOUNCE_MS) return;
+    pressedAt = event.timeStamp;
+    action();
+  });
+}
+
+export function confirmed(question, agreement) {
+  const dialog = $("confirm");
+  $("question").textContent = question;
+  $("agree").textContent = agreement;
+  dialog.returnValue = "no";
+  dialog.showModal();
+  // The second half of a double press must not answer the question.
+  $("agree").disabled = true;
+  setTimeout(() => ($("agree").disabled = false), BOUNCE_MS);
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true });
+  });
+}
+
+// Browsers can be set to refuse storage.
+export function remembered(key) {
+  try {
+    return JSON.parse(localStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
+export function remember(key, value) {
+  try {
+    localStorage.setItem(key, JSON.stringify(value));
+  } catch {
+    // The choice then lasts until the page is closed.
+  }
+}

@@ -1,0 +1,61 @@
+// How the device is doing, and every other device on the broker.
+
+import { $, duration, element, number, table, text } from "./dom.js";
+import { live } from "./live.js";
+import { REASONS } from "./reasons.js";
+import { describe, reachable } from "./sign.js";
+
+let drawn = null;
+
+export function drawHealth({ name, device, everyDevice }) {
+  const facts = [["Name", name || "None yet"], ...(device.health ? factsOf(device) : [])];
+  const others = [...live.devices].sort().map(([each, other]) => [
+    each,
+    describe(other).title,
+    text(other.trend?.direction).replace("insufficient_data", "too little to tell") || "–",
+    number(other.trend?.score),
+  ]);
+  const key = JSON.stringify([facts, others]);
+  if (key === drawn) return; // So that text can be selected and copied.
+  drawn = key;
+  $("facts").replaceChildren(...facts.map(row));
+  $("fleet").hidden = !everyDevice || !others.length;
+  $("devices").replaceChildren(table(["Device", "State", "Trend", "Recent score"], others));
+}
+
+// Each is a title, a value, and whether that is well if it can be unwell.
+function factsOf(device) {
+  const { health } = device;
+  const pairs = (values) => Object.entries(values ?? {}).map((pair) => pair.join(" ")).join(", ");
+  const unscored = Object.entries(health.unscored_s ?? {}).map(
+    ([reason, seconds]) => `${REASONS.get(reason)?.[0] ?? reason}: ${duration(seconds)}`,
+  );
+  const clock = { true: "Set from the network", false: "Not set from the network, so dates may be wrong" };
+  const reported = ["Last report", new Date(health.time).toLocaleString()];
+  const versions = [
+    ["Models", pairs(health.models)],
+    ["Software", `${pairs(health.versions)}, on the ${health.backend}`],
+  ];
+  if (!reachable(device)) return [["State", describe(device).title, false], reported, ...versions];
+  return [
+    health.microphone === "unused"
+      ? ["Input", `A ${health.source}, not a microphone`]
+      : ["Microphone", `${health.source}: ${health.microphone}`, health.microphone === "listening"],
+    ["Scoring", health.lag_s < 1 ? "Keeping up" : `${number(health.lag_s, 1)} s behind`, health.lag_s < 1],
+    ["Audio lost", health.dropped_s ? `${number(health.dropped_s, 1)} s` : "None", !(health.dropped_s >= 1)],
+    ["Storage", health.store_error ? `Cannot save: ${health.store_error}` : "Working", !health.store_error],
+    ["Summaries to send", number(health.outbox_depth)],
+    ["Clock", clock[health.clock_synced] ?? "Unknown", health.clock_synced ?? undefined],
+    ["Unscored since it started", unscored.join(" · ") || "None"],
+    ["Broker", live.broker.address],
+    reported,
+    ...versions,
+  ];
+}
+
+function row([title, value, well]) {
+  const result = element("div");
+  const [mark, look] = { true: ["✓ ", "well"], false: ["⚠ ", "unwell"] }[well] ?? ["", ""];
+  result.append(element("dt", title), element("dd", mark + value, look));
+  return result;
+}

@@ -1,0 +1,100 @@
+// The connection to the server, and the latest word from each device.
+
+const SILENCE_MS = 10_000;
+const RETRY_MS = 1500;
+const ANSWER_MS = 5000;
+const MOST_MODELS = 16;
+const MOST_TRIALS = 2000;
+
+export const live = {
+  connected: null, // Null until the first attempt has ended.
+  broker: null,
+  clockAheadMs: 0, // Of the server's clock.
+  devices: new Map(),
+};
+
+let socket;
+const unanswered = new Map();
+
+export function connect(onChange) {
+  const address = new URL("live", location.href);
+  address.protocol = address.protocol.replace("http", "ws");
+  socket = new WebSocket(address);
+  let watchdog = setTimeout(lose, SILENCE_MS);
+  socket.onclose = lose;
+  socket.onmessage = (message) => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(lose, SILENCE_MS);
+    live.connected = true;
+    const event = JSON.parse(message.data);
+    take(event);
+    onChange(event);
+  };
+
+  async function lose() {
+    clearTimeout(watchdog);
+    socket.onclose = socket.onmessage = null;
+    socket.close();
+    Object.assign(live, { connected: false, broker: null });
+    onChange({});
+    setTimeout(() => connect(onChange), RETRY_MS);
+    // A WebSocket is not told why it was refused.
+    const page = await fetch("./", { signal: AbortSignal.timeout(RETRY_MS) }).catch(() => null);
+    if (page?.status === 401) location.reload();
+  }
+}
+
+// Resolves when the device has answered.
+export function command(device, action, fields = {}) {
+  const id = `page-${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
+  return new Promise((resolve, reject) => {
+    unanswered.set(id, { resolve, reject });
+    setTimeout(() => {
+      unanswered.delete(id);
+      reject(new Error("The monitor did not answer. Check that it is running, and try again."));
+    }, ANSWER_MS);
+    if (socket.readyState === WebSocket.OPEN) {
+      socket.send(JSON.stringify({ device, command: { action, id, ...fields } }));
+    }
+  });
+}
+
+export function blankDevice() {
+  return { scores: new Map(), trials: new Map() };
+}
+
+function take({ kind, device: name, data }) {
+  if (kind === "clock") {
+    live.clockAheadMs = 1000 * data - Date.now();
+  } else if (kind === "refused") {
+    for (const { reject } of unanswered.values()) reject(new Error(`Not sent: ${data}`));
+  } else if (kind === "broker") {
+    live.broker = data;
+    // Only what the broker sends again is still true.
+    for (const [each, { trials }] of live.devices) live.devices.set(each, { ...blankDevice(), trials });
+  } else {
+    if (!live.devices.has(name)) live.devices.set(name, blankDevice());
+    note(live.devices.get(name), kind, data);
+  }
+}
+
+function note(device, kind, data) {
+  const heard = { ...data, at: performance.now() };
+  if (kind === "score") {
+    keep(device.scores, String(data.model), heard, MOST_MODELS);
+    device.voice = heard;
+  } else if (kind === "unscored") {
+    device.unscored = device.voice = heard;
+  } else if (kind === "summary") {
+    if (data.kind === "session") keep(device.trials, data.id, data, MOST_TRIALS);
+  } else {
+    device[kind] = data;
+    if (kind === "session") unanswered.get(data.id)?.resolve();
+  }
+  if (heard.longest_vowel_s) device.vowel = heard.longest_vowel_s;
+}
+
+function keep(map, key, value, most) {
+  map.set(key, value);
+  if (map.size > most) map.delete(map.keys().next().value);
+}

@@ -1,0 +1,106 @@
+// The live score, loudness against a target, and the session's buttons.
+
+import { $, number, onPress, remember, remembered, setIcon, setOptions, setText, text } from "./dom.js";
+import { REASONS } from "./reasons.js";
+import { describe, reachable } from "./sign.js";
+
+const FRESH_MS = 3500;
+const SHOWN_MS = 60_000;
+const SCALES = {
+  spl: { field: "level_db_spl", unit: "dB SPL", low: 40, high: 100, target: 70 },
+  full: { field: "level_dbfs", unit: "dBFS", low: -60, high: 0, target: -26 },
+};
+const DECIMALS = { pitch_hz: 0, pitch_range_semitones: 1, syllables_per_s: 1 };
+
+const targets = new Map();
+let chosenModel = null;
+
+const age = (heard) => (heard ? performance.now() - heard.at : Infinity);
+const scaleOf = (device) =>
+  device.setup?.calibrated_at || Number.isFinite(device.voice?.level_db_spl) ? SCALES.spl : SCALES.full;
+const targetKey = ({ name, device }) => `target/${name}/${scaleOf(device).field}`;
+
+function targetOf(page) {
+  const key = targetKey(page);
+  if (!targets.has(key)) targets.set(key, remembered(key) ?? scaleOf(page.device).target);
+  return targets.get(key);
+}
+
+export function startPractice(page) {
+  onPress($("session"), async () => {
+    const { session, state } = page.device.session;
+    if (session) return page.send("stop");
+    if (state === "muted" && !(await page.send("unmute"))) return;
+    page.send("start", { label: $("label").value.trim() || null });
+  });
+  onPress($("mute"), () => page.send(page.device.session.state === "muted" ? "unmute" : "mute"));
+  for (const [id, step] of [["target-down", -1], ["target-up", 1]]) {
+    $(id).addEventListener("click", () => {
+      const { low, high } = scaleOf(page.device);
+      const target = Math.min(Math.max(targetOf(page) + step, low + 5), high - 5);
+      targets.set(targetKey(page), target);
+      remember(targetKey(page), target);
+      page.draw();
+    });
+  }
+  $("model").addEventListener("change", () => {
+    chosenModel = $("model").value;
+    page.draw();
+  });
+}
+
+export function drawPractice(page) {
+  const { device } = page;
+  const hearing = ["listening", "active"].includes(describe(device).look);
+  const voice = hearing && age(device.voice) < SHOWN_MS ? device.voice : null;
+  drawButtons(device);
+  drawScore(device, hearing);
+  drawLoudness(voice, scaleOf(device), targetOf(page));
+  for (const [name, decimals] of Object.entries(DECIMALS)) setText($(name), number(voice?.[name], decimals));
+  setText($("longest_vowel_s"), number(voice && device.vowel, 1));
+}
+
+function drawButtons(device) {
+  const [inSession, muted] = [device.session?.session, device.session?.state === "muted"];
+  const start = muted ? "Unmute and start" : "Start session";
+  $("session").disabled = $("mute").disabled = !reachable(device);
+  setText($("session").lastChild, inSession ? "Stop session" : start);
+  setIcon($("session"), inSession ? "stop" : "start");
+  setText($("mute").lastChild, muted ? "Unmute" : "Mute");
+  setIcon($("mute"), muted ? "microphone" : "muted");
+}
+
+function drawScore(device, hearing) {
+  const models = [...new Set([...Object.keys(device.health?.models ?? {}), ...device.scores.keys()])];
+  const model = models.includes(chosenModel) ? chosenModel : models[0];
+  $("model-chooser").hidden = models.length < 2;
+  setOptions($("model"), models, model);
+  const latest = device.scores.get(model);
+  const declined = hearing && age(device.unscored) < Math.min(age(latest), FRESH_MS);
+  // An old number beside someone else's voice, or beside noise, would be taken for theirs.
+  const score = hearing && !declined && age(latest) < SHOWN_MS ? latest : null;
+  let note = hearing ? "Speak when you are ready" : "";
+  if (declined) note = REASONS.get(device.unscored.reason)?.[1] ?? "Not scored.";
+  if (score) note = age(score) < FRESH_MS ? text(score.severity) : "Your last words";
+  $("clarity").classList.toggle("resting", age(score) >= FRESH_MS);
+  setText($("score"), number(score?.score));
+  setText($("score-note"), note);
+  $("arc").style.strokeDasharray = `${Number(score?.score) || 0} 200`;
+  $("arc").style.opacity = score ? "" : 0;
+  $("ears").hidden = ![latest?.left, latest?.right].some(Number.isFinite);
+  for (const ear of ["left", "right"]) setText($(ear), number(score?.[ear]));
+}
+
+function drawLoudness(voice, { field, unit, low, high }, target) {
+  const level = Number.isFinite(voice?.[field]) ? Math.round(voice[field]) : null;
+  const fresh = level !== null && age(voice) < FRESH_MS;
+  const place = (value) => `${Math.min(Math.max((100 * (value - low)) / (high - low), 0), 100)}%`;
+  let [look, verdict] = ["resting", "–"];
+  if (fresh) [look, verdict] = level >= target ? ["met", "✓ On target"] : ["short", "↑ Louder"];
+  $("loudness").className = `card ${look}`;
+  setText($("level-verdict"), verdict);
+  setText($("level"), level === null ? "" : `${fresh ? "" : "Last: "}${number(level)} ${unit}`);
+  setText($("target"), `Target ${number(target)} ${unit}`);
+  $("level-fill").style.width = level === null ? 0 : place(level);
+  $("level-mark").style.left = place(target);
+}
