@@ -1,0 +1,1 @@
+"""`voxgauge collect`: many devices' summaries, from a broker into PostgreSQL."""

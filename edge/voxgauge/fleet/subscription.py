@@ -1,0 +1,118 @@
+"""One connection to the broker, in a persistent session, driven by the caller's thread.
+
+It never reconnects, so an acknowledgement cannot reach a later connection, where the same number
+may stand for another message.
+"""
+
+import ssl
+import time
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from paho.mqtt.client import Client, MQTTMessage, WebsocketConnectionError
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.reasoncodes import ReasonCode
+
+from voxgauge.fleet.settings import CollectorSettings
+from voxgauge.fleet.topics import Topic, command_topic, subscriptions
+
+_KEEPALIVE_S = 30
+_LARGEST_BATCH = 500
+_QUIET_S = 0.01  # A pause this long ends a batch.
+_LONGEST_BATCH_S = 0.25
+_FILTERS_A_PACKET = 100
+
+
+class BrokerError(Exception):
+    """Its text continues "the broker ..."."""
+
+
+class Subscription:
+    def __init__(self, settings: CollectorSettings) -> None:
+        self._address, self._roots = settings.broker, settings.roots
+        self._inbox: list[MQTTMessage] = []
+        self._dropped_roots: set[str] = set()
+        self._unconfirmed: set[int | None] = set()
+        self._refusal: str | None = None
+        self._fault = "hung up before the login; it may want TLS or a client certificate"
+        self._client = client = Client(
+            CallbackAPIVersion.VERSION2,
+            settings.client_id,
+            clean_session=False,
+            transport="websockets" if settings.broker.websocket else "tcp",
+            manual_ack=True,
+        )
+        if settings.broker.websocket:
+            client.ws_set_options(settings.broker.path or "/mqtt")
+        if settings.login:
+            client.username_pw_set(settings.login.username, settings.login.password)
+        if settings.tls:
+            client.tls_set_context(settings.tls)
+        client.on_connect, client.on_subscribe = self._on_connect, self._on_subscribe
+        client.on_message = lambda _, __, message: self._inbox.append(message)
+
+    def open(self) -> None:
+        try:
+            self._client.connect(self._address.host, self._address.port, _KEEPALIVE_S)
+        except ssl.SSLCertVerificationError as error:
+            cause = error.verify_message
+            raise BrokerError(f"has a certificate that is not trusted ({cause})") from error
+        except (OSError, WebsocketConnectionError) as error:
+            raise BrokerError(f"cannot be reached ({error.strerror or error})") from error
+        while not self._client.is_connected():
+            self._turn(1)
+        self._fault = "dropped the connection (it stopped, or two copies share a login or an id)"
+        # All at QoS 1: at QoS 0 `health` would overtake the summaries that it counts.
+        filters = [(each, 1) for each in subscriptions(self._roots)]
+        for start in range(0, len(filters), _FILTERS_A_PACKET):
+            _, message_id = self._client.subscribe(filters[start : start + _FILTERS_A_PACKET])
+            self._unconfirmed.add(message_id)
+        while self._unconfirmed:
+            self._turn(1)
+
+    def close(self) -> None:
+        self._client.disconnect()
+
+    def take(self) -> list[MQTTMessage]:
+        """What arrives in the next moment, in order, or nothing."""
+        if not self._inbox:
+            self._turn(_LONGEST_BATCH_S)
+        deadline, count = time.monotonic() + _LONGEST_BATCH_S, 0
+        while count < len(self._inbox) < _LARGEST_BATCH and time.monotonic() < deadline:
+            count = len(self._inbox)
+            self._turn(_QUIET_S)
+        messages, self._inbox = self._inbox, []
+        return messages
+
+    def acknowledge(self, messages: Iterable[MQTTMessage]) -> None:
+        for message in messages:
+            self._client.ack(message.mid, message.qos)
+
+    def ask_to_resend(self, device: str, from_seq: int) -> None:
+        # The request is repeated until it is met, so QoS 0 will do.
+        command = {"action": "resend", "from_seq": from_seq}
+        self._client.publish(command_topic(device), msgspec.json.encode(command))
+
+    def drop_if_foreign(self, topic: Topic) -> None:
+        """The session keeps the filters of earlier runs, which show only by what they deliver."""
+        roots = topic.roots
+        if roots.isdisjoint(self._roots) and not roots <= self._dropped_roots:
+            self._dropped_roots |= roots
+            self._client.unsubscribe(subscriptions(roots))
+
+    def _turn(self, timeout_s: float) -> None:
+        failed = self._client.loop(timeout_s)
+        if failed or self._refusal:
+            raise BrokerError(self._refusal or self._fault)
+
+    def _on_connect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, ____: Any) -> None:
+        if reason.is_failure:
+            self._refusal = f"refused the connection ({reason})"
+
+    def _on_subscribe(
+        self, _: Client, __: Any, message_id: int, reasons: list[ReasonCode], ___: Any
+    ) -> None:
+        self._unconfirmed.discard(message_id)
+        if any(reason.is_failure for reason in reasons):
+            self._refusal = "refused a subscription; check its access rules"
