@@ -74,7 +74,7 @@ def main() -> None:
     except (Mistake, OSError) as error:
         sys.exit(f"manage.py: {error}")
     print(f"Each account's password is in {folder}/accounts, and the authority in {folder}/ca.pem.")
-    print("If the broker is running: docker compose kill -s HUP mosquitto")
+    print("If the broker is running: docker compose exec mosquitto kill -HUP 1")
 
 
 def init(folder: Path, accounts: Accounts, hosts: list[str]) -> None:

@@ -4,7 +4,6 @@ import signal
 import ssl
 import stat
 from contextlib import ExitStack, suppress
-from types import SimpleNamespace
 
 import pytest
 from paho.mqtt.client import Client
@@ -12,6 +11,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from support.fleet import FleetBroker
 from support.waiting import wait_for
 
+from voxgauge.models.bundle import Bundle
 from voxgauge.mqtt.address import tls_context
 from voxgauge.mqtt.home_assistant import BIRTH_TOPIC, discovery
 
@@ -76,7 +76,7 @@ def peer(broker):
 @pytest.fixture(scope="module")
 def topics():
     """Each device's own, and its discovery topics."""
-    spec = SimpleNamespace(name="cnn", trend=True)
+    spec = Bundle.find("cnn").spec
     own = {name: {f"voxgauge/{name}/{leaf}" for leaf in LEAVES} for name in DEVICES}
     found = {name: set(discovery(name, spec)) for name in DEVICES}
     commands = {f"voxgauge/{name}/command" for name in DEVICES}

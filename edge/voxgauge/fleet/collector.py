@@ -82,7 +82,7 @@ class Collector:
                 self._complain(message.topic[:100], "that is not a device's topic")
             elif message.payload:  # An empty one only clears a retained message.
                 subscription.drop_if_foreign(topic)
-                yield read_report(topic, message.payload, retained=message.retain)
+                yield read_report(topic, bytes(message.payload), retained=message.retain)
 
     def _complain(self, sender: str, cause: str) -> None:
         if time.monotonic() >= self._next_complaint:
