@@ -1,20 +1,12 @@
-"""How often the trend is right, for simulated people who practise for months.
-
-trend_simulation.py                         with the deviations measured on TORGO
-trend_simulation.py --day 3 --sentence 9    with others
-trend_simulation.py --measure CORPUS        measure them through the runtime first
-"""
+"""How often the trend is right, for simulated people who practise for months."""
 
 import argparse
-import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from voxgauge.trends.comparison import BASELINE_DAYS, compare
 
-SENTENCE_S = 3.0
 DAYS = 90
 
 
@@ -22,12 +14,31 @@ DAYS = 90
 class Habit:
     """How someone's scores vary, and how they practise."""
 
-    day: float = 2.0  # The deviation between days, which no amount of speech averages away.
-    sentence: float = 7.5
-    sentences: int = 40  # On a usual day. Each day has between half and twice as many.
+    day: float  # The deviation between days, which no amount of speech averages away.
+    clip: float  # The deviation between sentences, or between words.
+    clip_s: float
+    clips: int  # On a usual day. Each day has between half and twice as many.
     tails: float | None = None  # Degrees of freedom of Student's t for days; None is normal.
     carry_over: float = 0.0  # The correlation of a day with the one before.
     skipped: float = 0.0  # The share of days without practice.
+
+
+# The deviations are session_variation.py's, on TORGO without its overdriven sessions.
+WORDS = Habit(day=2.3, clip=16.2, clip_s=0.65, clips=120)
+SENTENCES = Habit(day=5.1, clip=7.8, clip_s=3.0, clips=40)
+STEADIER = replace(SENTENCES, day=3)
+SCENARIOS = {
+    "words": WORDS,
+    "sentences": SENTENCES,
+    "sentences, all sessions": replace(SENTENCES, day=8.3),
+    "day deviation 4": replace(SENTENCES, day=4),
+    "day deviation 3": STEADIER,
+    "3, a quarter of the speech": replace(STEADIER, clips=10),
+    "3, heavy tails (t, 3)": replace(STEADIER, tails=3),
+    "3, carry-over 0.3": replace(STEADIER, carry_over=0.3),
+    "3, carry-over 0.6": replace(STEADIER, carry_over=0.6),
+    "3, 2 days in 7 skipped": replace(STEADIER, skipped=2 / 7),
+}
 
 
 def directions(habit: Habit, truth: np.ndarray, chance: np.random.Generator) -> np.ndarray:
@@ -40,14 +51,14 @@ def directions(habit: Habit, truth: np.ndarray, chance: np.random.Generator) -> 
     for day in range(1, shape[1]):
         new = np.sqrt(1 - habit.carry_over**2) * form[:, day]
         form[:, day] = habit.carry_over * form[:, day - 1] + new
-    sentences = np.round(habit.sentences * 2 ** chance.uniform(-1, 1, shape))
-    luck = chance.standard_normal(shape) * habit.sentence / np.sqrt(sentences)
+    clips = np.round(habit.clips * 2 ** chance.uniform(-1, 1, shape))
+    luck = chance.standard_normal(shape) * habit.clip / np.sqrt(clips)
     scores = truth + habit.day * form + luck
     found = np.full(shape, np.nan)
     for run, practised in enumerate(chance.random(shape) >= habit.skipped):
         days = np.flatnonzero(practised)
         if len(days) >= BASELINE_DAYS:
-            verdicts = compare(days, scores[run, days], sentences[run, days] * SENTENCE_S)
+            verdicts = compare(days, scores[run, days], clips[run, days] * habit.clip_s)
             said = np.r_[np.nan, np.where(np.isnan(verdicts.recent), np.nan, verdicts.direction)]
             found[run] = said[np.cumsum(practised)]
     return found
@@ -72,44 +83,13 @@ def simulate(habit: Habit, runs: int, seed: int = 0) -> dict[str, float]:
     }
 
 
-def scenarios(habit: Habit) -> dict[str, Habit]:
-    return {
-        "as measured": habit,
-        "a quarter of the speech": replace(habit, sentences=habit.sentences // 4),
-        "day deviation 3": replace(habit, day=3),
-        "day deviation 4": replace(habit, day=4),
-        "day deviation 6": replace(habit, day=6),
-        "heavy tails (t, 3)": replace(habit, tails=3),
-        "carry-over 0.3": replace(habit, carry_over=0.3),
-        "carry-over 0.6": replace(habit, carry_over=0.6),
-        "2 days in 7 skipped": replace(habit, skipped=2 / 7),
-    }
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("--day", type=float, default=Habit.day)
-    parser.add_argument("--sentence", type=float, default=Habit.sentence)
-    parser.add_argument("--sentences", type=int, default=Habit.sentences)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=2000)
-    parser.add_argument("--measure", type=Path, metavar="CORPUS")
-    parser.add_argument("--model", help="For --measure. By default the default model.")
     options = parser.parse_args()
-    if options.measure:
-        from session_variation import measure
-
-        options.day, options.sentence = measure(options.measure, options.model)
-    habit = Habit(options.day, options.sentence, options.sentences)
-    print(habit, file=sys.stderr)
-    for name, scenario in scenarios(habit).items():
-        shares = simulate(scenario, options.runs)
-        print(
-            f"{name:24}",
-            *(f"{outcome} {share:6.1%}" for outcome, share in shares.items()),
-            sep="  ",
-        )
+    for name, habit in SCENARIOS.items():
+        shares = simulate(habit, options.runs)
+        print(f"{name:27}", *(f" {outcome} {share:6.1%}" for outcome, share in shares.items()))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,8 @@ from msgspec import Struct
 from voxgauge.messages import Basis, Summary
 
 NotCounted = Literal["unverified", "forgotten_session"]
+# The speaker check passes some of a stranger's speech. Hours of television would outweigh the user.
+_LEAST_OWN_TO_OTHERS = 0.5
 
 
 class Origin(Struct, frozen=True, kw_only=True):
@@ -20,7 +22,9 @@ def basis_of(summary: Summary, *, recorded: bool) -> Basis | NotCounted:
     """The trend that a summary belongs to, or why it belongs to none."""
     if recorded or (summary.kind == "session" and not summary.timed_out):
         return "practice"
-    # A session that nobody ended went on to hear whoever was in the room.
-    if summary.speaker == "enrolled":
+    others_s = summary.unscored_s.get("other_speaker", 0)
+    own_s = summary.speech_s + sum(summary.unscored_s.values()) - others_s
+    if summary.speaker == "enrolled" and own_s >= _LEAST_OWN_TO_OTHERS * others_s:
         return "everyday"
+    # A session that nobody ended went on to hear whoever was in the room.
     return "forgotten_session" if summary.timed_out else "unverified"

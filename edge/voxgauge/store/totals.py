@@ -31,11 +31,12 @@ class Totals(Struct, omit_defaults=True):
     def of_summary(cls, summary: Summary, basis: str, fresh: float) -> "Totals":
         """`fresh` is the part of the summary that no other has counted."""
         heard_s = summary.speech_s + sum(summary.unscored_s.values())
+        others_s = summary.unscored_s.get("other_speaker", 0)
         if basis not in get_args(Basis):
-            return cls(left_out_s={basis: heard_s})
+            return cls(left_out_s={basis: heard_s - others_s, "other_speaker": others_s})
         left_out_s: dict[str, float] = {r: s * fresh for r, s in summary.unscored_s.items()}
         left_out_s["overlap"] = heard_s * (1 - fresh)
-        own_s = (heard_s - summary.unscored_s.get("other_speaker", 0)) * fresh
+        own_s = (heard_s - others_s) * fresh
         names = _OF_ANY_SPEECH + (_OF_CONNECTED_SPEECH if mostly_connected(summary.kinds) else ())
         known = {name: value for name in names if (value := getattr(summary, name)) is not None}
         return cls(

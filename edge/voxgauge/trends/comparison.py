@@ -21,7 +21,7 @@ _RELEASE = 0.6
 _HALF_WEIGHT_S = 45.0
 _VARIATION_DAYS = 60
 # A typical speaker's variation counts for a few days, so that a steady first week is not trusted.
-_PRIOR_DEVIATION = 2.0
+_PRIOR_DEVIATION = 3.5
 _PRIOR_FREEDOM = 4.0
 # Neighbouring steps share a day, so each is worth less than one degree of freedom.
 _FREEDOM_PER_STEP = 2 / 3

@@ -19,8 +19,8 @@ Days = Sequence[tuple[date, Mapping[str, Share]]]  # Rising, with each day's sco
 
 LEAST_SPEECH_S = 20.0
 DAYS_TO_VERDICT = BASELINE_DAYS + FEWEST_RECENT_DAYS
-# Up to a fifth of read sentences passes for single words. That must not count as a word drill.
-_LEAST_WORDS_TO_CONNECTED = 0.5
+# Up to a quarter of one kind of speech passes for the other, and must not count as that exercise.
+_LEAST_TO_OTHER_KIND = 0.5
 _DIRECTIONS: dict[int, Direction] = {1: "improving", 0: "stable", -1: "declining"}
 _URGENCY = ("declining", "improving", "stable", "insufficient_data")
 _KINDS: tuple[SpeechKind, ...] = ("connected", "words")
@@ -31,7 +31,7 @@ def build_series(days: Days, *, since: date = date.min) -> list[Series]:
     """Points before `since` are left out, except the latest, but they still shape the others."""
     found = []
     for name, (basis, kind) in _SERIES.items():
-        rival = series_name(basis, "connected") if kind == "words" else ""
+        rival = series_name(basis, "connected" if kind == "words" else "words")
         counted = [
             (day, share)
             for day, scores in days
@@ -39,7 +39,7 @@ def build_series(days: Days, *, since: date = date.min) -> list[Series]:
             and share.speech_s >= LEAST_SPEECH_S
             and (
                 rival not in scores
-                or share.speech_s >= _LEAST_WORDS_TO_CONNECTED * scores[rival].speech_s
+                or share.speech_s >= _LEAST_TO_OTHER_KIND * scores[rival].speech_s
             )
         ]
         if counted:

@@ -21,10 +21,17 @@ def compared(days):
 
 def test_simulated_people_get_the_right_answer():
     simulation = runpy.run_path(SIMULATION)
-    shares = simulation["simulate"](simulation["Habit"](), runs=300)
+    shares = simulation["simulate"](simulation["WORDS"], runs=300)
     assert shares["stable by day 10"] >= 0.99
     assert shares["false change"] <= 0.05
     assert min(shares["step in 5 days"], shares["drift in time"], shares["drift held"]) >= 0.9
+
+
+def test_people_who_vary_more_get_no_more_false_changes():
+    simulation = runpy.run_path(SIMULATION)
+    shares = simulation["simulate"](simulation["SENTENCES"], runs=2000)
+    assert shares["false change"] <= 0.05
+    assert shares["drift in time"] >= 0.9
 
 
 @given(DAYS)

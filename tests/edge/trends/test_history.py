@@ -66,6 +66,13 @@ def test_a_change_of_exercises_is_no_change_of_speech(store, words):
         assert day < 16 or trend.score == pytest.approx(70)
 
 
+def test_long_words_in_a_drill_set_no_baseline_for_sentences(store):
+    drill = {"words": Share(60, 80.0), "connected": Share(55, 26.0)}
+    store.add([session(day, kinds=drill) for day in range(14)], MICROPHONE)
+    store.add(map(session, range(14, 28)), MICROPHONE)
+    assert on_day(store, 27).trend().direction == "stable"
+
+
 def test_a_shifting_mix_within_sessions_is_no_change_but_a_decline_in_either_kind_is(store):
     def mixed(day, words):
         kinds = {"words": Share(words, 5.0 + 4 * day), "connected": Share(70, 200.0 - 4 * day)}
@@ -95,6 +102,15 @@ def test_only_speech_known_to_be_the_users_counts(store):
     }
     left_out_s = {"unverified": 40, "forgotten_session": 120, "clipped": 3, "other_speaker": 9}
     assert found.left_out_s == left_out_s
+
+
+def test_what_slips_through_from_a_television_is_not_everyday_speech(store):
+    heard = {"speaker": "enrolled", "unscored_s": {"other_speaker": 35.0}}
+    television = summary("television", score=95.0, speech_s=5.0, **heard)
+    conversation = summary("conversation", start=time_at(60), speech_s=20.0, **heard)
+    store.add([television, conversation], MICROPHONE)
+    assert total(store).scores == {"everyday/connected": Share(70, 20)}
+    assert total(store).left_out_s == {"other_speaker": 70, "unverified": 5}
 
 
 @pytest.mark.parametrize("cause", ["version", "microphone", "reset"])
