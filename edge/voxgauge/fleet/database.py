@@ -12,6 +12,7 @@ from voxgauge.fleet.batch import Batch, Device, Place
 from voxgauge.fleet.reports import Refusal, Report
 from voxgauge.fleet.schema import migrate
 from voxgauge.messages import Summary
+from voxgauge.store.origin import basis_of
 
 # A server that vanishes without closing the connection is noticed within a minute.
 _DEFAULTS = {
@@ -120,7 +121,8 @@ class Database:
         rows, moves = [], []
         for key, (place, summary) in batch.summaries.items():
             times = {"start_time": summary.start, "end_time": summary.end, "received_at": now}
-            rows.append(asdict(summary) | times | place._asdict())
+            basis = {"basis": basis_of(summary, recorded=False)}
+            rows.append(asdict(summary) | times | basis | place._asdict())
             if places.get(key, place) != place:
                 moves.append(_position(summary.id, place))
         self._run(self._write_summaries, rows)

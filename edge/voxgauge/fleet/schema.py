@@ -38,6 +38,7 @@ _MIGRATIONS = (
         model text NOT NULL,
         model_version text NOT NULL,
         speaker text NOT NULL,
+        basis text NOT NULL,  -- As the device would count it, had a microphone heard it.
         session text,
         label text,
         timed_out boolean NOT NULL,

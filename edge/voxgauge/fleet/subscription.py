@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgspec
-from paho.mqtt.client import Client, MQTTMessage, WebsocketConnectionError
+from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
@@ -58,7 +58,7 @@ class Subscription:
         except ssl.SSLCertVerificationError as error:
             cause = error.verify_message
             raise BrokerError(f"has a certificate that is not trusted ({cause})") from error
-        except (OSError, WebsocketConnectionError) as error:
+        except OSError as error:
             raise BrokerError(f"cannot be reached ({error.strerror or error})") from error
         while not self._client.is_connected():
             self._turn(1)
