@@ -50,6 +50,7 @@ def main() -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         flags = ["--id=test", f"--state-dir={folder}", *(f"--model={m}" for m in arguments.model)]
+        flags.append(f"--dashboard-listen={free_port()}")
         if arguments.embedded:
             port = free_port()
             flags.append(f"--listen=127.0.0.1:{port}")

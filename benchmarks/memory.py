@@ -14,7 +14,7 @@ import soundfile
 import soxr
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.mosquitto import Mosquitto
+from support.programs import free_port
 
 from voxgauge.demo import RECORDING
 
@@ -29,9 +29,10 @@ def main() -> None:
     speech = soxr.resample(*soundfile.read(RECORDING, dtype="int16"), RATE)
     marks_h = [mark for mark in (1 / 6, 1, 2, 5) if mark < arguments.hours] + [arguments.hours]
 
-    with tempfile.TemporaryDirectory() as folder, Mosquitto(Path(folder)) as broker:
+    with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "voxgauge", "run", "--input=-", f"--rate={RATE}"]
-        command += [f"--broker={broker.url}", f"--state-dir={folder}"]
+        command += [f"--listen=127.0.0.1:{free_port()}", f"--dashboard-listen={free_port()}"]
+        command += [f"--state-dir={folder}"]
         command += [f"--model={model}" for model in arguments.model]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with psutil.Popen(command, stdin=subprocess.PIPE, **quiet) as monitor:

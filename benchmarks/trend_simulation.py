@@ -78,6 +78,7 @@ def simulate(habit: Habit, runs: int, seed: int = 0) -> dict[str, float]:
         "stable by day 10": (steady[:, 9] == 0).mean(),
         "false change": (np.abs(steady) == 1).any(axis=1).mean(),
         "step in 5 days": (stepped[each, onset + np.arange(5)] == -1).any(axis=1).mean(),
+        "step held": (stepped[each, np.minimum(onset + 20, DAYS - 1)] == -1).mean(),
         "drift in time": declining.any(axis=1).mean(),
         "drift held": declining[:, -1].mean(),
     }

@@ -12,6 +12,7 @@ import msgspec
 
 from voxgauge.errors import VoxgaugeError
 from voxgauge.health import HealthReporter
+from voxgauge.heap import release_free_memory
 from voxgauge.listener import Listener
 from voxgauge.messages import Command, Message, Summary
 from voxgauge.mqtt.link import LARGEST_COMMAND_BYTES, Link
@@ -150,6 +151,7 @@ class Monitor:
                 self._emit([self._history.trend(spec.name, spec.version, microphone)])
             except VoxgaugeError as error:
                 log.error("cannot work out the trend: %s", error)
+            release_free_memory()
 
     def _deliver_rest(self) -> None:
         """An import waits for as long as the broker keeps taking summaries; a stop does not."""

@@ -16,6 +16,7 @@ from pathlib import Path
 from voxgauge.dashboard.access import Access
 from voxgauge.decoding import open_recording
 from voxgauge.errors import AudioError, SettingsError, VoxgaugeError
+from voxgauge.heap import share_one_heap
 from voxgauge.listener import Listener
 from voxgauge.monitor import Monitor
 from voxgauge.mqtt.address import Address, Login, tls_context
@@ -33,7 +34,6 @@ from voxgauge.state_folder import claim_state_folder, default_state_folder
 from voxgauge.store import Origin, Store
 from voxgauge.store.database import device_value, snapshot
 from voxgauge.time_zone import system_zone
-from voxgauge.trends import History
 from voxgauge.views import View
 from voxgauge.views.lines import LineView
 from voxgauge.wakeup import Wakeup
@@ -56,6 +56,7 @@ def run_monitor(
     With `access` it serves the dashboard, whose history is by default the monitor's own.
     `repeat` plays a short file for ever.
     """
+    share_one_heap()
     wakeup = Wakeup()
     scorer = Scorer(models=settings.model, include_declined=True)
     with ExitStack() as stack:
@@ -76,8 +77,8 @@ def run_monitor(
 
             stack.enter_context(embedded_broker(settings.listen, login))
         if access:
-            histories = {device: History(history_folder or folder)}
-            stack.enter_context(_dashboard(settings, login, access, histories, device))
+            folders = {device: history_folder or folder}
+            stack.enter_context(_dashboard(settings, login, access, folders, device))
         link = stack.enter_context(_make_link(settings, login, device, wakeup))
         listener = Listener(
             scorer,
@@ -112,14 +113,14 @@ def run_monitor(
 
 def run_dashboard(settings: Settings, login: Login | None, access: Access) -> None:
     """For every device on the broker, until Ctrl-C or SIGTERM. Call it on the main thread."""
-    histories = {}
+    folders = {}
     if settings.state_dir:
         with snapshot(settings.state_dir) as database:
-            histories[settings.id or device_value(database, "id")] = History(settings.state_dir)
+            folders[settings.id or device_value(database, "id")] = settings.state_dir
     wakeup = Wakeup()
     with (
         stopped_by_signals_and_dead_threads(wakeup.set),
-        _dashboard(settings, login, access, histories, None),
+        _dashboard(settings, login, access, folders, None),
     ):
         wakeup.wait(_FOREVER_S)
 
@@ -199,14 +200,14 @@ def _dashboard(
     settings: Settings,
     login: Login | None,
     access: Access,
-    histories: dict[str, History],
+    folders: dict[str, Path],
     device: str | None,
 ) -> AbstractContextManager[None]:
     from voxgauge.dashboard.relay import Relay
     from voxgauge.dashboard.server import serve_dashboard
 
     address, tls = _broker(settings)
-    return serve_dashboard(access, Relay(address, login, tls, device), histories)
+    return serve_dashboard(access, Relay(address, login, tls, device), folders)
 
 
 @contextmanager

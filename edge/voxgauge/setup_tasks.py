@@ -25,7 +25,12 @@ class SetupTasks:
         self._problem: str | None = None
         self._db_spl: float | None = None
         self._progress = self._progressed_at_s = 0.0
-        self._apply(self._profile)
+        try:
+            self._apply(self._profile)
+        except SettingsError as error:
+            # Refusing to start would also take away the dashboard, where it can be put right.
+            self._apply(self._profile.with_voiceprint(None))
+            self._task, self._state, self._problem = "enroll", "failed", str(error)
 
     def status(self) -> Setup:
         voiceprint, calibration = self._profile.voiceprint, self._profile.calibration(self._heard)

@@ -41,4 +41,11 @@ training:
   projection: [librispeech, speechocean]
   speakers: 79
   seed: 0
-results: {}
+results:
+  model: clarity
+  threshold_speakers: {enrolments: 76, could_not_enrol: 0, user_kept: 0.861, others_rejected: 0.85,
+    slurred_kept: 0.937, impaired_kept: 0.728}
+  unseen_calm: {enrolments: 37, could_not_enrol: 0, user_kept: 0.952, others_rejected: 0.799,
+    slurred_kept: 0.958, impaired_kept: 0.852}
+  unseen_lively: {enrolments: 36, could_not_enrol: 1, user_kept: 0.832, others_rejected: 0.888}
+  across_sessions: {enrolments: 6, could_not_enrol: 0, user_kept: 0.608, others_rejected: 0.716}

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -15,11 +14,12 @@ from tornado.web import Application, HTTPError, RequestHandler, StaticFileHandle
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from voxgauge.dashboard.access import Access, Doorkeeper, from_another_page
+from voxgauge.dashboard.jobs import PublishedHistory, ReportFile, StoredHistory
 from voxgauge.dashboard.relay import Relay
+from voxgauge.dashboard.worker import Worker
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.messages import Command
 from voxgauge.mqtt.link import LARGEST_COMMAND_BYTES
-from voxgauge.trends import History
 
 MOST_BROWSERS = 32
 _MOST_UNSENT_BYTES = 4 << 20
@@ -43,7 +43,8 @@ _HEADERS = {
 class Site:
     access: Access
     relay: Relay
-    histories: dict[str, History]  # By device.
+    worker: Worker
+    folders: dict[str, Path]  # The state folders on this computer, by device.
     port: int
 
 
@@ -101,10 +102,6 @@ class Guarded(RequestHandler):
         if not isinstance(error, HTTPError | VoxgaugeError):
             super().log_exception(kind, error, traceback)
 
-    async def aside(self, work: Callable[[], str]) -> str:
-        """Reading years of history must not hold the live scores up."""
-        return await asyncio.get_running_loop().run_in_executor(None, work)
-
 
 class Missing(Guarded):
     def get(self) -> None:
@@ -119,10 +116,8 @@ class Home(Guarded):
     public = True
 
     def get(self) -> None:
-        from voxgauge.dashboard.pages import render
-
         if self.signed_in:
-            self.finish(render("index", device=self.site.relay.device))
+            self.render("index.html")
         else:
             self._ask(401, None)
 
@@ -138,41 +133,36 @@ class Home(Guarded):
             self._ask(401, "That is not the password.")
 
     def _ask(self, status: int, problem: str | None) -> None:
-        from voxgauge.dashboard.pages import render
-
         self.set_status(status)
-        self.finish(render("sign_in", problem=problem))
+        self.render("sign_in.html", problem=problem)
 
 
 class HistoryView(Guarded):
     async def get(self) -> None:
-        from voxgauge.dashboard.pages import published_history, stored_history
-
         device, days = self.get_argument("device"), self.get_argument("days", "90")
         if days not in _RANGES:
             raise SettingsError(f"days is one of {', '.join(_RANGES)}")
-        if history := self.site.histories.get(device):
-            self.finish(await self.aside(lambda: stored_history(history, _RANGES[days])))
+        if folder := self.site.folders.get(device):
+            self.finish(await self.site.worker.run(StoredHistory(str(folder), _RANGES[days])))
         else:
-            self.finish(published_history(self.site.relay.trend(device)))
+            self.finish(await self.site.worker.run(PublishedHistory(self.site.relay.trend(device))))
 
 
 class Report(Guarded):
     async def get(self) -> None:
-        from voxgauge.report import report_csv, report_html
-
         if self.request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
             raise Refusal(403, "Download the report from the dashboard's history.")
-        history = self.site.histories.get(self.get_argument("device"))
-        if history is None:
+        folder, rows = (
+            self.site.folders.get(self.get_argument("device")),
+            self.get_argument("by", ""),
+        )
+        if folder is None:
             raise Refusal(404, "That device's history is not kept here.")
-        days, rows = (self._date("from"), self._date("to")), self.get_argument("by", "")
+        job = ReportFile(str(folder), self._date("from"), self._date("to"), rows)
+        text = await self.site.worker.run(job)
         if rows:
-            # Excel reads UTF-8 only after a byte order mark.
-            text = "\N{BOM}" + await self.aside(lambda: report_csv(history, *days, by=rows))
+            text = "\N{BOM}" + text  # Excel reads UTF-8 only after it.
             self.set_header("Content-Type", "text/csv; charset=utf-8")
-        else:
-            text = await self.aside(lambda: report_html(history, *days))
         name = f"voxgauge-by-{rows}.csv" if rows else "voxgauge-report.html"
         self.set_header("Content-Disposition", f'attachment; filename="{name}"')
         self.finish(text)
@@ -247,6 +237,7 @@ def application(site: Site) -> Application:
             ("/report", Report),
             ("/static/(.*)", Static, {"path": str(Path(__file__).with_name("static"))}),
         ],
+        template_path=str(Path(__file__).with_name("templates")),
         default_handler_class=Missing,
         site=site,
         doorkeeper=Doorkeeper(password or ""),

@@ -41,8 +41,7 @@ class Relay:
     def __init__(
         self, broker: Address, login: Login | None, tls: ssl.SSLContext | None, device: str | None
     ) -> None:
-        self._broker, self._login, self._tls, self.device = broker, login, tls, device
-        self._client_id = secrets.token_hex(11)
+        self._broker, self._login, self._tls, self._device = broker, login, tls, device
         self._client: Client | None = None
         self._connected = False
         self._fault: str | None = None
@@ -102,7 +101,9 @@ class Relay:
             if len(message.payload) <= LARGEST_MESSAGE_BYTES:
                 on_loop(client, self._pass_on, message.topic, message.payload)
 
-        self._client = client = new_client(self._broker, self._client_id, self._login, self._tls)
+        # A new id each time, since on a reload the last connection may not have ended yet.
+        client_id = secrets.token_hex(11)
+        self._client = client = new_client(self._broker, client_id, self._login, self._tls)
         client.on_connect, client.on_message = on_connect, on_message
         client.on_connect_fail = lambda *_: on_loop(client, self._change, connection_fault())
         client.on_disconnect = lambda *_: on_loop(client, self._lose)
@@ -113,7 +114,7 @@ class Relay:
         self._change(self._fault or "dropped the connection")
 
     def _change(self, fault: str | None) -> None:
-        if fault and fault != self._fault and self.device is None:  # A monitor logs its own.
+        if fault and fault != self._fault and self._device is None:  # A monitor logs its own.
             log.warning("broker %s %s; trying again", self._broker, fault)
         self._connected, self._fault, self._kept = fault is None, fault, {}
         self._tell(self._broker_event())
@@ -121,7 +122,7 @@ class Relay:
     def _pass_on(self, topic: str, payload: bytes) -> None:
         root, device, kind, *_ = (*topic.split("/"), "", "")
         # The embedded broker may hand over topics that only others asked for.
-        if root != "voxgauge" or kind not in _KINDS or self.device not in (None, device):
+        if root != "voxgauge" or kind not in _KINDS or self._device not in (None, device):
             return
         crowded = device not in self._kept and len(self._kept) >= MOST_DEVICES
         if crowded or not DEVICE_ID.fullmatch(device) or not payload:
@@ -138,7 +139,7 @@ class Relay:
 
     def _broker_event(self) -> bytes:
         state = {"address": str(self._broker), "connected": self._connected, "fault": self._fault}
-        return msgspec.json.encode(_Event("broker", None, state))
+        return msgspec.json.encode(_Event("broker", self._device, state))
 
     def _tell(self, event: bytes) -> None:
         for watcher in list(self.watchers):

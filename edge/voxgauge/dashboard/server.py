@@ -6,17 +6,17 @@ import os
 import socket
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 from tornado.httpserver import HTTPServer
 
 from voxgauge.dashboard.access import DEFAULT_ADDRESS, Access
 from voxgauge.dashboard.handlers import Site, application
 from voxgauge.dashboard.relay import Relay
+from voxgauge.dashboard.worker import Worker
 from voxgauge.errors import SettingsError
 from voxgauge.mqtt.address import Address
-from voxgauge.trends import History
 
 log = logging.getLogger(__name__)
 
@@ -26,14 +26,13 @@ _HANDOVER_S = 0.2
 
 
 @contextmanager
-def serve_dashboard(access: Access, relay: Relay, histories: dict[str, History]) -> Iterator[None]:
-    """`histories` holds the devices whose store is on this computer."""
+def serve_dashboard(access: Access, relay: Relay, folders: dict[str, Path]) -> Iterator[None]:
+    """`folders` holds the state folders on this computer, by device."""
     # It logs each malformed request, and each browser that leaves without a goodbye.
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
     listener, address = _listen(access.address)
-    site, stop = Site(access, relay, histories, address.port), asyncio.Event()
+    site, stop = Site(access, relay, Worker(), folders, address.port), asyncio.Event()
     loop = asyncio.new_event_loop()
-    loop.set_default_executor(ThreadPoolExecutor(1, "dashboard-history"))
 
     def run() -> None:
         with asyncio.Runner(loop_factory=lambda: loop) as runner:
@@ -67,6 +66,7 @@ async def _serve(site: Site, listener: socket.socket, stop: asyncio.Event) -> No
     for watcher in list(site.relay.watchers):
         site.relay.leave(watcher)
     await server.close_all_connections()
+    site.worker.stop()
 
 
 def _listen(chosen: Address | None) -> tuple[socket.socket, Address]:
@@ -74,7 +74,8 @@ def _listen(chosen: Address | None) -> tuple[socket.socket, Address]:
     try:
         listener = _bind(wanted.host, wanted.port)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        number = error.errno or 0
+        cause = os.strerror(number) if number > 0 else error.strerror
         fault = f"the dashboard cannot listen on {wanted.host_and_port} ({cause})"
         if chosen:
             raise SettingsError(f"{fault}: give another --dashboard-listen") from error

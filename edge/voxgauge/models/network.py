@@ -1,7 +1,8 @@
 """One TFLite network with explicit state.
 
-The network has one signature. Its input `frames` is float32, shaped (1, frames, width). Every other
-input `x` is state: it starts at zero, and the output `next_x` is its value for the next call.
+The network has one signature. Its input `frames` is float32, shaped (1, frames, width). An input `x`
+is state if there is an output `next_x`: it starts at zero, and that output is its value for the
+next call. Any other input is a condition, such as an audiogram, and is zero unless it is given.
 """
 
 import numpy as np
@@ -23,6 +24,11 @@ class Network:
         frames = inputs.pop("frames")
         self._frames_index = frames["index"]
         _, self.step_frames, self.width = map(int, frames["shape"])
+        self._conditions = {
+            name: (inputs.pop(name)["index"], np.zeros(detail["shape"], np.float32))
+            for name, detail in list(inputs.items())
+            if f"next_{name}" not in outputs
+        }
         self._state_indices = [
             (detail["index"], outputs.pop(f"next_{name}")["index"])
             for name, detail in inputs.items()
@@ -37,10 +43,12 @@ class Network:
     def reset(self) -> None:
         self._state = self._zero_state
 
-    def step(self, frames: Floats) -> dict[str, Floats]:
+    def step(self, frames: Floats, **conditions: Floats) -> dict[str, Floats]:
         """Run on (step_frames, width) frames, and return the outputs that are not state."""
         interpreter = self._interpreter
         interpreter.set_tensor(self._frames_index, frames[None])
+        for name, (index, zeros) in self._conditions.items():
+            interpreter.set_tensor(index, conditions[name][None] if name in conditions else zeros)
         for (index, _), value in zip(self._state_indices, self._state, strict=True):
             interpreter.set_tensor(index, value)
         interpreter.invoke()

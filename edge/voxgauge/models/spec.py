@@ -30,7 +30,7 @@ class NetworkFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 class Scale(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The classes of a model, from clearest to least clear, and their place on the 0-100 scale."""
 
-    labels: tuple[str, ...]
+    labels: tuple[str, ...] = ()  # Without any, the model gives a score alone.
     # For a classifier: the score of each class.
     values: tuple[Annotated[float, Meta(ge=0, le=100)], ...] = ()
     # The scores between classes, falling. Without them the likeliest class is the severity.
@@ -41,15 +41,16 @@ class Scale(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.values and len(self.values) != len(self.labels):
             raise ValueError("values needs one number for each label")
-        if (self.boundaries or not self.values) and len(self.boundaries) != len(self.labels) - 1:
+        gaps = max(len(self.labels) - 1, 0)
+        if (self.boundaries or not self.values) and len(self.boundaries) != gaps:
             raise ValueError("boundaries needs one number between each pair of labels")
         if any(upper < lower for upper, lower in pairwise(self.boundaries)):
             raise ValueError("boundaries must fall")
 
-    def severity(self, score: float, probabilities: Mapping[str, float]) -> str:
+    def severity(self, score: float, probabilities: Mapping[str, float]) -> str | None:
         if self.boundaries:
             return self.labels[sum(score < boundary for boundary in self.boundaries)]
-        return max(probabilities, key=probabilities.__getitem__)
+        return max(probabilities, key=probabilities.__getitem__, default=None)
 
     def score(self, probabilities: Sequence[float]) -> float:
         return sum(share * value for share, value in zip(probabilities, self.values, strict=True))
@@ -57,7 +58,7 @@ class Scale(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def probabilities(self, score: float) -> list[float]:
         width = self.spread * math.sqrt(2)
         above = [math.erfc((boundary - score) / width) / 2 for boundary in self.boundaries]
-        return [upper - lower for lower, upper in pairwise([0.0, *above, 1.0])]
+        return [upper - lower for lower, upper in pairwise([0.0, *above, 1.0]) if self.labels]
 
 
 class ModelSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -69,6 +70,9 @@ class ModelSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # Changes whenever scores could; a new version starts a new baseline.
     version: str
     description: str = ""
+    # `speech` rates how clearly someone speaks. `hearing` rates what reaches one ear of a listener,
+    # and is run by `voxgauge.hearing.Ear`.
+    kind: Literal["speech", "hearing"] = "speech"
     network: NetworkFile
     front_end: FrontEnd
     hop_frames: _Frames

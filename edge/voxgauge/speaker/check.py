@@ -18,9 +18,11 @@ _TURN_GAP = 5
 _STEPS_FOR_A_CHECK = 12
 _MEMORY = 80
 # One second of speech is weak evidence, so earlier seconds count too.
-_KEPT_IN_A_TURN, _KEPT_ACROSS_TURNS = 0.8, 0.3
+_KEPT_IN_A_TURN, _KEPT_AFTER_A_LEAP, _KEPT_ACROSS_TURNS = 0.8, 0.3, 0.1
+# With this much evidence in a turn, checking half as often loses nothing.
+_SETTLED_WEIGHT = 1.5
 # So large a leap of likeness suggests a new speaker, even with no gap.
-_LEAP = 0.25
+_LEAP = 0.3
 # A voice that agreed closely with itself at enrolment is held to a higher standard.
 _STRICTNESS = 0.5
 _VOWEL_SEMITONES = 7.0
@@ -59,13 +61,14 @@ class SpeakerCheck:
             turn = _last_turn(places[: -len(turn)])
         new = turn[turn >= checked]
         gap = int(new[0]) - checked if len(new) == len(turn) else 0
-        if len(new) >= _STEPS_FOR_A_CHECK or gap >= _TURN_GAP or not self._weight:
+        due = len(new) >= _STEPS_FOR_A_CHECK * (2 if self._weight > _SETTLED_WEIGHT else 1)
+        if due or gap >= _TURN_GAP or not self._weight:
             chunk = turn[-CHUNK_STEPS:]
             weight, leap = len(chunk) / CHUNK_STEPS, self._compare(window[chunk]) - self._likeness
             if gap >= _TURN_GAP:
                 self._weight *= _KEPT_ACROSS_TURNS * math.exp(-gap / _MEMORY)
             if abs(leap) * weight > _LEAP:
-                self._weight *= _KEPT_ACROSS_TURNS
+                self._weight *= _KEPT_AFTER_A_LEAP
             self._weight = self._weight * _KEPT_IN_A_TURN + weight
             self._likeness += leap * weight / self._weight
             self._checked_until = now - WINDOW_STEPS + int(chunk[-1]) + 1

@@ -22,7 +22,7 @@ _KEPT_SHARE = 0.9
 # The voiceprint leans towards how the user would sound slower and less distinct, so that a decline
 # is not taken for a stranger. Each pair is a slowing, and the frames that are blurred together.
 _WORSENINGS = ((1.3, 3), (1.5, 5), (1.7, 7), (2.0, 10))
-_WORSENED_SHARE = 0.35
+_WORSENED_SHARE = 0.5
 _ADVICE: dict[Reason | None, str] = {
     "too_noisy": "the room is too noisy",
     "clipped": "the microphone's gain is too high",

@@ -35,8 +35,10 @@ class LineView:
             case SessionState() if (message.state, message.session) != self._session:
                 self._session = message.state, message.session
                 log.info("session: %s", describe_session(message))
-            case Setup(state="done" | "failed"):
-                log.info("%s: %s", message.task, message.problem or "done")
+            case Setup(state="done"):
+                log.info("%s: done", message.task)
+            case Setup(state="failed"):
+                log.warning("%s: %s", message.task, message.problem)
 
 
 def describe_summary(summary: Summary) -> str:

@@ -75,7 +75,8 @@ def command(
     rng = np.random.default_rng(seed)
     unseen, reported = Acoustics.load(noise, rooms, "held_out"), voices("report") * scenes
     tuning = Trials(scorer, encoder)
-    tuning.in_rooms(voices("threshold") * scenes, familiar, rng, lively=False)
+    for lively in (False, True):
+        tuning.in_rooms(voices("threshold") * scenes, familiar, rng, lively=lively)
     trials = {
         "threshold_speakers": tuning,
         "unseen_calm": Trials(scorer, encoder).in_rooms(reported, unseen, rng, lively=False),

@@ -15,20 +15,25 @@ from voxgauge.speaker.encoder import Encoder
 from voxgauge.speaker.enrolment import Enrolment
 from voxgauge_train.activity import speech_power
 from voxgauge_train.augment import Acoustics
+from voxgauge_train.simulate import vocoder
+from voxgauge_train.simulate.speaker import impaired
 from voxgauge_train.speaker.voices import Voice
 from voxgauge_train.validity.slurring import slurred
 
 _LIVELY_TURNS = 3
 _GAP_S = (0.3, 1.2)
 _SNR_DB = (10, 30)
-_SLURRING = 0.75
-_WORSENED_SAMPLES = 10 * SAMPLE_RATE
+_SLURRING, _IMPAIRMENT = 0.75, 0.5
+_WORSENED_SAMPLES = 7 * SAMPLE_RATE
 
 Turn = tuple[str, Floats]
 
 
 class Trials:
-    """Each result's likeness and seconds of speech, by who spoke: `user`, `worsened` or `other`."""
+    """Each result's likeness and seconds of speech, by who spoke.
+
+    That is `other`, `user`, or the user made worse: `slurred`, or `impaired` by a mix of symptoms.
+    """
 
     def __init__(self, scorer: Scorer, encoder: Encoder) -> None:
         self._scorer, self._encoder = scorer, encoder
@@ -46,9 +51,8 @@ class Trials:
         for user in voices:
             turns = [("enrolment", user.enrolment)]
             if not lively:
-                # It comes first, so that it cannot lean on the user's usual speech.
-                worsened = slurred(user.trial[:_WORSENED_SAMPLES], _SLURRING)
-                turns.append(("worsened", _with_gap(worsened, rng)))
+                # These come first, so that they cannot lean on the user's usual speech.
+                turns += _worsened(user, rng)
             turns += _conversation(user, voices, rng, _LIVELY_TURNS if lively else 1)
             room = acoustics.rooms[rng.integers(len(acoustics.rooms))]
             seat = rng.integers(len(room))
@@ -82,14 +86,14 @@ class Trials:
         return float(np.average(likeness >= threshold, weights=seconds))
 
     def threshold(self) -> float:
-        """The one at which as much of the user's speech is lost as of others' gets through."""
+        """The one with the least of the worst error: losing either voice, or passing others'."""
         candidates = np.arange(-0.5, 0.5, 0.005).round(3).tolist()
-        return float(
-            min(
-                candidates,
-                key=lambda at: max(1 - self.passed("user", at), self.passed("other", at)),
-            )
-        )
+
+        def worst_error(at: float) -> float:
+            kept = min(self.passed("user", at), self.passed("slurred", at))
+            return max(1 - kept, self.passed("other", at))
+
+        return float(min(candidates, key=worst_error))
 
     def figures(self, threshold: float) -> dict[str, float]:
         figures = {
@@ -98,12 +102,14 @@ class Trials:
             "user_kept": round(self.passed("user", threshold), 3),
             "others_rejected": round(1 - self.passed("other", threshold), 3),
         }
-        if "worsened" in self.heard:
-            figures["worsened_kept"] = round(self.passed("worsened", threshold), 3)
+        for who in ("slurred", "impaired"):
+            if who in self.heard:
+                figures[f"{who}_kept"] = round(self.passed(who, threshold), 3)
         return figures
 
     def _play(self, enrolment_samples: Floats, turns: Sequence[Turn]) -> None:
         scorer, enrolment = self._scorer, Enrolment(self._encoder)
+        scorer.set_profile(None)
         scorer.collect(enrolment)
         scorer.push(enrolment_samples)
         scorer.flush()
@@ -132,6 +138,16 @@ def _conversation(user: Voice, voices: Sequence[Voice], rng: Generator, count: i
         other = np.array_split(others[rng.integers(len(others))].trial, count)[index]
         turns += [("other", _with_gap(other, rng)), ("user", _with_gap(own, rng))]
     return turns
+
+
+def _worsened(user: Voice, rng: Generator) -> list[Turn]:
+    """Enrolment anticipates slurring, and knows nothing of the other symptoms."""
+    slurring = slurred(user.trial[:_WORSENED_SAMPLES], _SLURRING)
+    voice, _ = impaired(vocoder.analyse(user.trial[-_WORSENED_SAMPLES:]), _IMPAIRMENT, rng)
+    return [
+        ("impaired", _with_gap(vocoder.synthesise(voice), rng)),
+        ("slurred", _with_gap(slurring, rng)),
+    ]
 
 
 def _with_gap(samples: np.ndarray, rng: Generator) -> Floats:

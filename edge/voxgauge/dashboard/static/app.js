@@ -18,13 +18,11 @@ const VIEWS = new Map([
 // Scores go stale and the timer runs, with no message to say so.
 const TICK_MS = 500;
 
-const onlyDevice = document.querySelector("main").dataset.device;
 let drawing = false;
 
 const page = {
-  everyDevice: !onlyDevice,
   // It never moves to another device by itself, since the next press would go to that one.
-  name: onlyDevice || remembered("device") || "",
+  name: "",
   get device() {
     return live.devices.get(this.name) ?? blankDevice();
   },
@@ -55,8 +53,10 @@ function draw() {
     link.setAttribute("aria-current", link.hash === `#${view}` ? "page" : "false");
   }
   const names = [...live.devices.keys()].sort();
-  page.name ||= names.find((each) => live.devices.get(each).status === "online") ?? names[0] ?? "";
-  $("chooser").hidden = !page.everyDevice || !names.length;
+  const online = names.find((each) => live.devices.get(each).status === "online");
+  if (live.onlyDevice) page.name = live.onlyDevice;
+  if (names.length) page.name ||= remembered("device") ?? online ?? names[0];
+  $("chooser").hidden = live.onlyDevice || !names.length;
   setOptions($("device"), names.includes(page.name) ? names : [page.name, ...names], page.name);
   for (const button of document.querySelectorAll("[data-action]")) button.disabled = !reachable(page.device);
   drawSign(page.device);

@@ -7,7 +7,7 @@ import { describe, reachable } from "./sign.js";
 
 let drawn = null;
 
-export function drawHealth({ name, device, everyDevice }) {
+export function drawHealth({ name, device }) {
   const facts = [["Name", name || "None yet"], ...(device.health ? factsOf(device) : [])];
   const others = [...live.devices].sort().map(([each, other]) => [
     each,
@@ -19,7 +19,7 @@ export function drawHealth({ name, device, everyDevice }) {
   if (key === drawn) return; // So that text can be selected and copied.
   drawn = key;
   $("facts").replaceChildren(...facts.map(row));
-  $("fleet").hidden = !everyDevice || !others.length;
+  $("fleet").hidden = live.onlyDevice || !others.length;
   $("devices").replaceChildren(table(["Device", "State", "Trend", "Recent score"], others));
 }
 

@@ -2,12 +2,19 @@
 
 import { $, element } from "./dom.js";
 
+const SETTLE_MS = 100;
+const RETRY_MS = 5000;
+
 let days = "90";
 let wanted = null;
 
 export function startHistory(page) {
   $("past").addEventListener("click", ({ target }) => {
     days = target.dataset.days ?? days;
+    if ("report" in target.dataset) {
+      $("report").scrollIntoView();
+      $("report").elements.from.focus({ preventScroll: true });
+    }
     page.draw();
   });
   $("report").addEventListener("submit", (event) => {
@@ -18,12 +25,14 @@ export function startHistory(page) {
 
 // A new trend follows each summary and each reset, so it marks a change in the store.
 export async function drawHistory({ name, device }) {
-  const key = JSON.stringify([name, days, device.trend?.time, device.status]);
+  const key = JSON.stringify([name, days, device.trend?.time]);
   if (key === wanted) return;
   wanted = key;
   const past = $("past");
   if (past.dataset.device !== name) show(past, name, name ? [element("p", "Loading…", "note")] : []);
-  if (!name) return;
+  // On connecting, the trend comes a moment after the name.
+  await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+  if (!name || key !== wanted) return;
   let content;
   try {
     const response = await get("history", { device: name, days });
@@ -31,6 +40,7 @@ export async function drawHistory({ name, device }) {
     content = document.createRange().createContextualFragment(await response.text()).children;
   } catch (error) {
     content = [element("p", error.message, "problem")];
+    setTimeout(() => (wanted = null), RETRY_MS);
   }
   if (key === wanted) show(past, name, content);
 }

@@ -9,6 +9,7 @@ const MOST_TRIALS = 2000;
 export const live = {
   connected: null, // Null until the first attempt has ended.
   broker: null,
+  onlyDevice: undefined, // A monitor's own dashboard names it. Null means every device.
   clockAheadMs: 0, // Of the server's clock.
   devices: new Map(),
 };
@@ -69,7 +70,7 @@ function take({ kind, device: name, data }) {
   } else if (kind === "refused") {
     for (const { reject } of unanswered.values()) reject(new Error(`Not sent: ${data}`));
   } else if (kind === "broker") {
-    live.broker = data;
+    Object.assign(live, { broker: data, onlyDevice: name });
     // Only what the broker sends again is still true.
     for (const [each, { trials }] of live.devices) live.devices.set(each, { ...blankDevice(), trials });
   } else {

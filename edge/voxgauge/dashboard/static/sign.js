@@ -38,8 +38,9 @@ export function describe(device) {
   const microphone = MICROPHONE_FAULTS.get(device.health?.microphone);
   if (microphone) return fault(...microphone);
   if (device.session.state === "active") {
-    const detail = text(device.session.label);
-    return { look: "active", icon: "microphone", title: "Listening, in a session", detail };
+    const label = text(device.session.label);
+    const detail = label ? `In a session: ${label}` : "In a session.";
+    return { look: "active", icon: "microphone", title: "Listening", detail };
   }
   let detail = "Start a session to make it count.";
   if (device.setup?.enrolled_at) detail = "Only your voice is scored.";

@@ -1,7 +1,6 @@
-"""The HTML. It is imported when a browser first asks, so that an unwatched monitor stays small."""
+"""The history view, as HTML."""
 
 from datetime import timedelta
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -31,10 +30,7 @@ _templates.globals.update(
     recent_days=RECENT_DAYS,
     least_speech_s=LEAST_SPEECH_S,
 )
-
-
-def render(name: str, **values: Any) -> str:
-    return _templates.get_template(f"{name}.html.jinja").render(values)
+_template = _templates.get_template("history.html.jinja")
 
 
 def stored_history(history: History, days: int | None) -> str:
@@ -45,8 +41,7 @@ def stored_history(history: History, days: int | None) -> str:
     # The verdict is today's, whichever days are plotted.
     key = (periods[0].model, periods[0].model_version, periods[0].microphone) if periods else ()
     sittings = history.sittings(first, limit=_SITTINGS)
-    return render(
-        "history",
+    return _template.render(
         about=history.about(),
         trend=history.trend(*key),
         today=today,
@@ -59,4 +54,4 @@ def stored_history(history: History, days: int | None) -> str:
 
 def published_history(trend: Trend | None) -> str:
     """For a device whose store is elsewhere."""
-    return render("history", about=None, trend=trend)
+    return _template.render(about=None, trend=trend)

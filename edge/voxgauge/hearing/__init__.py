@@ -1,0 +1,23 @@
+"""Intelligibility at the output of a hearing aid, one ear at a time and with no clean reference.
+
+    loss = HearingLoss.parse("left=mild right=moderate")
+    ear = Ear(Bundle.find("hearing"), loss.left, full_scale_db_spl=None)
+    score = sentence_score(ear.push(left_channel_at_16_khz) + ear.flush())
+
+A listener's score is that of the better ear. `level` defines `full_scale_db_spl`.
+"""
+
+from voxgauge.hearing.ear import Ear, sentence_score
+from voxgauge.hearing.level import check_full_scale, comfortable_db_spl
+from voxgauge.hearing.loss import FREQUENCIES_HZ, GRADES, Audiogram, HearingLoss
+
+__all__ = [
+    "FREQUENCIES_HZ",
+    "GRADES",
+    "Audiogram",
+    "Ear",
+    "HearingLoss",
+    "check_full_scale",
+    "comfortable_db_spl",
+    "sentence_score",
+]

@@ -1,0 +1,133 @@
+import json
+import re
+import socket
+from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection
+
+import psutil
+import pytest
+from support.waiting import wait_for
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from voxgauge.dashboard.access import DEFAULT_ADDRESS
+
+PRIVATE = ("/history?device=test", "/report?device=test")
+
+
+def fetch(server, path="/", body=None, **headers):
+    with closing(HTTPConnection("127.0.0.1", server.port, timeout=30)) as connection:
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        headers["Content-Type"] = "application/x-www-form-urlencoded"
+        connection.request("POST" if body else "GET", path, body, headers)
+        response = connection.getresponse()
+        response.text = response.read().decode()
+        return response
+
+
+def watch(server, **options):
+    return connect(f"ws://127.0.0.1:{server.port}/live", proxy=None, **options)
+
+
+def next_event(browser, kind):
+    return next(each for each in map(json.loads, browser) if each["kind"] == kind)["data"]
+
+
+def test_other_pages_get_nothing_and_bad_requests_get_a_cause(monitor):
+    server = monitor()
+    assert "frame-ancestors 'none'" in fetch(server).headers["Content-Security-Policy"]
+    assert fetch(server, Sec_Fetch_Site="cross-site", Sec_Fetch_Dest="document").status == 200
+    for path in ("/", "/static/app.js", *PRIVATE):
+        assert fetch(server, path, Host=f"localhost:{server.port}").status == 200
+        assert fetch(server, path, Host=f"rebound.example:{server.port}").status == 403
+        assert fetch(server, path, Sec_Fetch_Site="same-site").status == 403
+    for origin in ("http://other.example", "http://127.0.0.1:1", "null"):
+        assert fetch(server, PRIVATE[0], Origin=origin).status == 403
+        with pytest.raises(InvalidStatus, match="403"):
+            watch(server, origin=origin)
+    assert fetch(server, "/static/../access.py").status == 403
+    assert "Nothing here yet" in fetch(server, PRIVATE[0]).text
+    for query, cause in (("from=soon", "not a date"), ("by=%0D%0Ahour", "day, week or session")):
+        response = fetch(server, f"{PRIVATE[1]}&{query}")
+        assert (response.status, cause in response.text) == (400, True)
+    assert "Traceback" not in server.log()
+
+
+def test_the_worker_is_replaced_if_it_dies_and_ends_with_the_monitor(monitor):
+    server = monitor()
+    children = psutil.Process(server.pid).children
+    assert (fetch(server).status, children()) == (200, [])
+    assert fetch(server, PRIVATE[0]).status == 200
+    children()[0].kill()
+    assert [fetch(server, PRIVATE[0]).status for _ in range(2)] == [503, 200]
+    (worker,) = children()
+    server.terminate()
+    assert server.wait(30) == 0
+    assert not worker.is_running()
+
+
+def test_a_password_guards_everything_until_it_changes(monitor, tmp_path):
+    def start(password):
+        (tmp_path / "password").write_text(f"{password}\n")
+        return monitor("--dashboard-password-file", tmp_path / "password", port=port)
+
+    port = None
+    server = start("first-password")
+    assert {fetch(server, path).status for path in ("/", *PRIVATE)} == {401}
+    with pytest.raises(InvalidStatus, match="401"):
+        watch(server)
+    right = "password=first-password"
+    assert fetch(server, body=right, Origin="http://other.example").status == 403
+    cookie = fetch(server, body=right).headers["Set-Cookie"]
+    assert "HttpOnly" in cookie
+    cookie = cookie.partition(";")[0]
+    assert fetch(server, PRIVATE[1], Cookie=cookie, Host="kitchen.local").status == 200
+    assert {fetch(server, body="password=wrong").status for _ in range(10)} == {401}
+    assert fetch(server, body=right).status == 429
+    assert "first-password" not in server.log()
+
+    port = server.port
+    for password, status in (("first-password", 200), ("second-password", 401)):
+        server.kill()
+        server.wait()
+        server = start(password)
+        assert fetch(server, Cookie=cookie).status == status
+
+
+def test_the_broker_is_used_only_while_a_browser_watches(monitor, mosquitto, subscriber):
+    server = monitor()
+    subscriber.wait("session")
+
+    def connections():
+        found = psutil.Process(server.pid).net_connections()
+        return sum(each.raddr[1:] == (mosquitto.port,) for each in found)
+
+    assert connections() == 1
+    with watch(server) as first:
+        assert next_event(first, "session")["state"] == "idle"
+        with watch(server) as second:
+            assert next_event(second, "session")["state"] == "idle"
+            assert connections() == 2
+            second.send('{"device": "test", "command": {"action": "explode"}}')
+            assert "explode" in next_event(second, "refused")
+        first.send('{"device": "#", "command": {"action": "start"}}')
+        first.send('{"device": "test", "command": {"action": "mute"}}')
+        assert next_event(first, "session")["action"] == "mute"
+    wait_for(lambda: connections() == 1)
+
+
+def test_a_busy_port_stops_the_monitor_only_if_it_was_chosen(
+    run_voxgauge, mosquitto, subscriber, speech_file
+):
+    run = ("run", "--id", "test", "--broker", mosquitto.url, "--input", speech_file, "--fast")
+    with ExitStack() as stack:
+        with suppress(OSError):  # A monitor on this computer keeps it just as busy.
+            stack.enter_context(socket.create_server((DEFAULT_ADDRESS.host, DEFAULT_ADDRESS.port)))
+        done = run_voxgauge(*run)
+        assert done.returncode == 0
+        assert re.search(r"already in use.*free port.*\ndashboard: http://", done.stderr)
+        subscriber.wait("score")
+        assert "dashboard" not in run_voxgauge(*run, "--no-dashboard").stderr
+    done = run_voxgauge(*run, "--dashboard-listen", mosquitto.port)
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, "give another --dashboard-listen" in line) == (2, True)

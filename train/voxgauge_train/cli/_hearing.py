@@ -1,0 +1,61 @@
+"""What the hearing commands share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import get_type_hints
+
+import click
+import msgspec
+
+from voxgauge.models.spec import ModelSpec
+from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER
+
+
+def material_options(command: Callable[..., None]) -> Callable[..., None]:
+    speech = click.option(
+        "--speech",
+        multiple=True,
+        required=True,
+        type=click.Path(path_type=Path),
+        help="A corpus of clean, typical speech. Repeatable.",
+    )
+    noise = click.option("--noise", required=True, type=EXISTING_FOLDER, help="A folder of noises.")
+    rooms = click.option(
+        "--rooms", required=True, type=EXISTING_FOLDER, help="A folder of room responses."
+    )
+    return speech(noise(rooms(command)))
+
+
+def bundle_options(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """For a command that trains the edge network. `name` is the bundle's by default."""
+    out = click.option("--out", required=True, type=FOLDER, help="The bundle's folder.")
+    named = click.option(
+        "--name", default=name, callback=_checked_name, show_default=True, help="The model's name."
+    )
+    steps = click.option("--steps", default=20_000, type=click.IntRange(1), show_default=True)
+    seed = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
+    return lambda command: out(named(steps(seed(command))))
+
+
+def _checked_name(context: click.Context, option: click.Parameter, name: str) -> str:
+    """Refused now, and not when the training is over."""
+    try:
+        msgspec.convert(name, get_type_hints(ModelSpec, include_extras=True)["name"])
+    except msgspec.ValidationError as error:
+        raise click.BadParameter("use up to 64 letters, digits, and _ . or - inside") from error
+    return name
+
+
+def progress(line: str) -> None:
+    click.echo(line, err=True)
+
+
+@contextmanager
+def needs_hearing_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise click.ClickException(
+            f"{error.name} is not installed; this command needs voxgauge[train,hearing]"
+        ) from error

@@ -1,0 +1,59 @@
+"""`voxgauge-train hearing-distil`"""
+
+from pathlib import Path
+
+import click
+import msgspec
+
+from voxgauge_train.cli._hearing import bundle_options, needs_hearing_extra, progress
+from voxgauge_train.cli._options import EXISTING_FOLDER
+from voxgauge_train.errors import RunError
+from voxgauge_train.quiet import quiet
+
+
+@click.command()
+@click.argument("run", type=EXISTING_FOLDER)
+@click.argument("data", type=EXISTING_FOLDER)
+@bundle_options("hearing-cpc3")
+def command(run: Path, data: Path, out: Path, name: str, steps: int, seed: int) -> None:
+    """Distil a RUN of hearing-paper into an edge bundle, on the copy of CPC3 in DATA.
+
+    The bundle is then compared with the listeners of the run's validation signals.
+    """
+    from voxgauge.models.bundle import SPEC_FILE, write_spec
+    from voxgauge_train.corpora import cpc3
+    from voxgauge_train.hearing.metrics import agreement
+    from voxgauge_train.hearing.rig import Rig
+
+    with needs_hearing_extra():
+        from voxgauge_train.hearing.paper.run import Run
+        from voxgauge_train.hearing.paper.teaching import taught_examples
+        from voxgauge_train.hearing.paper.training import cpc3_parts
+
+    teacher = Run.open(run)
+    if teacher.settings.data != "cpc3":
+        raise RunError(
+            f"{run}: was trained on scenes, whose own labels hearing-fit learns directly"
+        )
+    parts = cpc3_parts(cpc3.find_root(data), teacher.settings)
+    training, validation = (list(taught_examples(teacher, part, seed)) for part in parts)
+    with quiet():
+        from voxgauge_train.hearing.edge.export import export
+        from voxgauge_train.hearing.edge.fit import fit
+
+    bundle = export(
+        fit(training, validation, steps=steps, seed=seed, report=progress),
+        out,
+        name=name,
+        description="Distilled from a three-branch network trained on CPC3's listeners",
+        training={"teacher": msgspec.to_builtins(teacher.settings), "terms": "Those of CPC3"}
+        | {"examples": len(training), "steps": steps, "seed": seed},
+    )
+    rig = Rig(bundle)
+    found = agreement(
+        [rig.better_ear(cpc3.read_ears(signal.path), signal.loss) for signal in parts[1]],
+        [signal.correctness or 0.0 for signal in parts[1]],
+    )
+    results = {"validation": msgspec.to_builtins(found)}
+    write_spec(out / SPEC_FILE, msgspec.structs.replace(bundle.spec, results=results))
+    click.echo(f"wrote {out}; against the validation listeners it has {found}")

@@ -1,0 +1,1 @@
+"""The three-branch network for CPC3: Whisper, WavLM and routing attention. It needs PyTorch."""
