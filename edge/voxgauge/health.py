@@ -32,6 +32,7 @@ class HealthReporter:
 
     def report(self, store_error: str | None) -> Health:
         self._reported, self._due_at = self._states(store_error), time.monotonic() + INTERVAL_S
+        first_seq, last_seq = self._store.seq_range()
         return Health(
             time=datetime.now(UTC),
             source=self._source.name,
@@ -39,6 +40,9 @@ class HealthReporter:
             muted=self._listener.muted,
             unscored_s=dict(self._listener.unscored_s),
             outbox_depth=self._store.outbox_depth(),
+            store_id=self._store.default_device_id,
+            first_seq=first_seq,
+            last_seq=last_seq,
             store_error=store_error,
             clock_synced=clock_synced(),
             backend="cpu",

@@ -146,6 +146,9 @@ class Health(Message, frozen=True, kw_only=True):
     dropped_s: float
     unscored_s: Mapping[Reason, float]
     outbox_depth: int
+    store_id: str  # Changes when `seq` starts again.
+    first_seq: int  # Of the oldest summary held, or `last_seq` + 1 if there is none.
+    last_seq: int
     store_error: str | None
     clock_synced: bool | None
     backend: str

@@ -137,6 +137,14 @@ class Store:
     def outbox_depth(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM outbox").fetchone()[0])
 
+    def seq_range(self) -> tuple[int, int]:
+        """The first and last `seq` that can be resent. With none, the first is past the last."""
+        first, last = self._db.execute(
+            "SELECT (SELECT min(seq) FROM summaries), coalesce(max(seq), 0)"
+            " FROM sqlite_sequence WHERE name = 'summaries'"
+        ).fetchone()
+        return first or last + 1, last
+
     def acknowledge(self, seqs: Iterable[int]) -> None:
         with self._db:
             self._db.executemany("DELETE FROM outbox WHERE seq = ?", [(seq,) for seq in seqs])

@@ -139,3 +139,18 @@ def test_a_real_monitor_through_the_shipped_broker(
     rows = query(url, "SELECT start_time, score FROM voxgauge.summaries ORDER BY 1")
     assert [time.day for time, _ in rows] == [1, 2, 3]
     assert len({score for _, score in rows}) == 1
+
+
+def test_a_real_monitor_shows_a_lost_last_summary_and_what_was_erased(
+    collect, start_voxgauge, run_voxgauge, mosquitto, speech_file, url
+):
+    run = ("run", "--id=test", "--model=cnn", "--broker", mosquitto.url)
+    file = ("--input", speech_file, "--fast", "--recorded-at")
+    assert run_voxgauge(*run, *file, "2025-03-01T09:00Z").returncode == 0
+    assert run_voxgauge("erase", "--yes").returncode == 0
+    assert run_voxgauge(*run, *file, "2025-03-02T09:00Z").returncode == 0
+    collect("--broker", mosquitto.url)
+    wait_for(lambda: query(url, "SELECT gaps FROM voxgauge.devices") == [([[2, 2]],)])
+    start_voxgauge(*run, "--input=-", "--rate=16000")
+    wait_for_rows(url, [("test", 2)])
+    assert query(url, "SELECT gaps FROM voxgauge.devices") == [([],)]
