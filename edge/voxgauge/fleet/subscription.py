@@ -41,7 +41,7 @@ class Subscription:
             settings.client_id,
             clean_session=False,
             transport="websockets" if settings.broker.websocket else "tcp",
-            manual_ack=False,
+            manual_ack=True,
         )
         if settings.broker.websocket:
             client.ws_set_options(settings.broker.path or "/mqtt")
