@@ -13,5 +13,9 @@ class BundleError(VoxgaugeError):
     """A model bundle is missing, damaged or computes wrong values."""
 
 
+class BackendError(VoxgaugeError):
+    """The GPU or delegate that was asked for cannot start, or cannot run a model."""
+
+
 class SettingsError(VoxgaugeError):
     """A flag, variable or settings file has a wrong name or value."""

@@ -8,6 +8,7 @@ import msgspec
 import yaml
 
 from voxgauge.errors import BundleError
+from voxgauge.models.backend import CPU, Backend
 from voxgauge.models.known_answer import load_verified
 from voxgauge.models.network import Network
 from voxgauge.models.spec import FORMAT, ModelSpec
@@ -24,9 +25,10 @@ _Spec = TypeVar("_Spec", bound=msgspec.Struct)
 class Bundle:
     folder: Path
     spec: ModelSpec
+    backend: Backend = CPU  # Where `load` puts it.
 
     @classmethod
-    def find(cls, name_or_folder: str | Path) -> "Bundle":
+    def find(cls, name_or_folder: str | Path, backend: Backend = CPU) -> "Bundle":
         """A shipped model by its name, or else the bundle in that folder."""
         shipped = shipped_models()
         name = name_or_folder.lower() if isinstance(name_or_folder, str) else None
@@ -36,12 +38,15 @@ class Bundle:
                 f"no model {str(name_or_folder)!r}: give a bundle folder or one of"
                 f" {', '.join(shipped)}"
             )
-        return cls(folder, read_spec(folder / SPEC_FILE, ModelSpec))
+        return cls(folder, read_spec(folder / SPEC_FILE, ModelSpec), backend)
 
     def load(self) -> Network:
         """The bundle's network, having passed its known-answer test."""
         spec = self.spec
-        network = load_verified(self.folder, spec.network, spec.front_end)
+        described = spec.context == "descriptors"
+        network = load_verified(
+            self.folder, spec.network, spec.front_end, self.backend, described=described
+        )
         answers = spec.network.known_answer
         output, size = (
             ("probabilities", len(spec.scale.labels)) if spec.scale.values else ("score", 1)
@@ -49,7 +54,7 @@ class Bundle:
         if len(answers.get(output, ())) != size:
             raise BundleError(f"{self.folder}: its scale needs {size} values in output {output!r}")
         whole_window = spec.context == "window" and network.step_frames == spec.context_frames
-        if not whole_window and network.step_frames != spec.hop_frames:
+        if not (whole_window or described) and network.step_frames != spec.hop_frames:
             raise BundleError(
                 f"{self.folder}: the network takes {network.step_frames} frames,"
                 " which is neither the hop nor the window"

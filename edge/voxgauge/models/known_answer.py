@@ -7,16 +7,19 @@ import numpy as np
 
 from voxgauge.errors import BundleError
 from voxgauge.features import SAMPLE_RATE, Floats, FrontEnd, extract
+from voxgauge.models.backend import CPU, Backend
 from voxgauge.models.network import Network
 from voxgauge.models.spec import NetworkFile
 
 _PROBE_FRAMES = 160
 
 
-def record(path: Path, front_end: FrontEnd, *, tolerance: float) -> NetworkFile:
+def record(
+    path: Path, front_end: FrontEnd, *, tolerance: float, described: bool = False
+) -> NetworkFile:
     """Describe a freshly exported network for its `model.yaml`."""
     content = path.read_bytes()
-    outputs = _answer(Network(content), front_end)
+    outputs = _answer(Network(content), front_end, described)
     return NetworkFile(
         file=path.name,
         sha256=hashlib.sha256(content).hexdigest(),
@@ -25,7 +28,14 @@ def record(path: Path, front_end: FrontEnd, *, tolerance: float) -> NetworkFile:
     )
 
 
-def load_verified(folder: Path, expected: NetworkFile, front_end: FrontEnd) -> Network:
+def load_verified(
+    folder: Path,
+    expected: NetworkFile,
+    front_end: FrontEnd,
+    backend: Backend = CPU,
+    *,
+    described: bool = False,
+) -> Network:
     """Load a network, or raise BundleError if its file or its answer is wrong."""
     path = folder / expected.file
     try:
@@ -35,21 +45,26 @@ def load_verified(folder: Path, expected: NetworkFile, front_end: FrontEnd) -> N
     if hashlib.sha256(content).hexdigest() != expected.sha256:
         raise BundleError(f"{path}: damaged, its checksum is not the one in model.yaml")
     try:
-        network = Network(content)
-        outputs = _answer(network, front_end)
+        network = Network(content, backend)
+        outputs = _answer(network, front_end, described)
         errors = [np.abs(out - expected.known_answer[name]).max() for name, out in outputs.items()]
     except (ValueError, RuntimeError, KeyError) as error:
         cause = " ".join(str(error).split())
         raise BundleError(f"{path}: does not run as model.yaml describes it ({cause})") from error
-    if not np.max(errors) <= expected.tolerance:
+    allowed = expected.tolerance * backend.tolerance_factor
+    if not np.max(errors) <= allowed:
         raise BundleError(
-            f"{path}: failed its known-answer test"
-            f" (off by {np.max(errors):.3g}, allowed {expected.tolerance:g})"
+            f"{path}: failed its known-answer test on {backend.name}"
+            f" (off by {np.max(errors):.3g}, allowed {allowed:g})"
         )
     return network
 
 
-def _answer(network: Network, front_end: FrontEnd) -> dict[str, Floats]:
+def _answer(network: Network, front_end: FrontEnd, described: bool) -> dict[str, Floats]:
+    if described:
+        from voxgauge.descriptors import CLIP_SAMPLES, describe  # Only such a model pays for it.
+
+        return network.step(describe(_probe(CLIP_SAMPLES))[None])
     steps = -(-_PROBE_FRAMES // network.step_frames)
     frames = extract(_probe(steps * network.step_frames * front_end.hop_samples), front_end)
     for step in np.split(frames, steps):

@@ -1,6 +1,7 @@
 """Feeds a model's network the frames it has not seen, and only when a score is wanted."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxgauge.features import Floats, extract
 from voxgauge.history import History
@@ -34,6 +35,12 @@ class Runner:
     def append(self, frames: Floats) -> None:
         self._frames.append(frames)
         self._unseen += len(frames)
+
+    def run_described(self, window: Floats, spoken: NDArray[np.bool_]) -> dict[str, Floats]:
+        """The outputs of a `descriptors` model, given a row of samples and a flag for each step."""
+        from voxgauge.descriptors import describe, latest_speech
+
+        return self._network.step(describe(latest_speech(window, spoken))[None])
 
     def run(self, utterance_samples: int) -> dict[str, Floats]:
         """The outputs at the newest frame, in an utterance that began so many samples ago."""

@@ -78,7 +78,8 @@ class ModelSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     hop_frames: _Frames
     # `window`: a score covers the last `context_frames`.
     # `utterance`: it covers the utterance so far, and starts afresh after `context_frames`.
-    context: Literal["window", "utterance"]
+    # `descriptors`: the network takes one row, `voxgauge.descriptors` of the last second of speech.
+    context: Literal["window", "utterance", "descriptors"]
     context_frames: _Frames
     scale: Scale
     gates: tuple[Reason, ...] = ("no_speech", "too_short", "too_noisy", "clipped", "other_speaker")

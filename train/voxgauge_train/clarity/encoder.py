@@ -48,11 +48,12 @@ class Encoder:
     def __call__(self, frames: tf.Tensor) -> tf.Tensor:
         """The last layers' outputs side by side, each standardised: (1, TOKENS, values)."""
         # Levels are relative to the window's peak, so gain changes nothing.
-        heard = frames[0, :, :_BANDS_HEARD]
-        levels = tf.maximum((heard - tf.reduce_max(heard)) / _NATS_PER_UNIT + _PEAK, _FLOOR)
-        unheard = tf.fill([WINDOW_FRAMES, FRONT_END.bands - _BANDS_HEARD], _FLOOR)
-        tokens = self._convolve(tf.concat([levels, unheard], axis=1), "conv1", 1)
-        tokens = self._convolve(tokens, "conv2", 2)
+        heard = frames[:, :, :_BANDS_HEARD]
+        peak = tf.reduce_max(heard, axis=[1, 2], keepdims=True)
+        above_floor = tf.nn.relu((heard - peak) / _NATS_PER_UNIT + (_PEAK - _FLOOR))
+        unheard = FRONT_END.bands - _BANDS_HEARD
+        levels = tf.pad(above_floor, [[0, 0], [0, 0], [0, unheard]]) + _FLOOR
+        tokens = self._convolve(self._convolve(levels, "conv1", 1), "conv2", 2)
         tokens += self._weights["embed_positions.weight"][: 2 * TOKENS]
         tokens = tf.reduce_mean(tf.reshape(tokens, [TOKENS, 2, -1]), axis=1)
         outputs, standard = [], _standardise(tokens)
@@ -67,10 +68,10 @@ class Encoder:
 
     def _convolve(self, rows: tf.Tensor, name: str, stride: int) -> tf.Tensor:
         """As a dense layer, which has the fastest quantized kernel."""
-        count, padded = rows.shape[0], tf.pad(rows, [[1, 1], [0, 0]])
-        taps = [tf.reshape(padded[tap : tap + count], [count // stride, -1]) for tap in range(3)]
-        joined = tf.concat([tap[:, : rows.shape[1]] for tap in taps], axis=1)
-        kernel = self._weights[f"{name}.weight"].transpose(2, 1, 0).reshape(joined.shape[1], -1)
+        (_, count, width), padded = rows.shape, tf.pad(rows, [[0, 0], [1, 1], [0, 0]])
+        taps = [tf.reshape(padded[:, t : t + count], [1, count // stride, -1]) for t in range(3)]
+        joined = tf.concat([tap[:, :, :width] for tap in taps], axis=2)
+        kernel = self._weights[f"{name}.weight"].transpose(2, 1, 0).reshape(3 * width, -1)
         return tf.nn.gelu(joined @ kernel + self._weights[f"{name}.bias"])
 
     def _attend(self, tokens: tf.Tensor, layer: str) -> tf.Tensor:

@@ -40,7 +40,9 @@ def as_markdown(spec: ModelSpec, trials: pd.DataFrame, found: Sequence[Finding])
 def write(folder: Path, spec: ModelSpec, trials: pd.DataFrame, found: Sequence[Finding]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "validity.md").write_text(as_markdown(spec, trials, found), encoding="utf-8")
-    (folder / "validity.json").write_bytes(msgspec.json.format(msgspec.json.encode(found, enc_hook=float)))
+    (folder / "validity.json").write_bytes(
+        msgspec.json.format(msgspec.json.encode(found, enc_hook=float))
+    )
     trials.to_csv(folder / "trials.csv", index=False, float_format="%.2f")
     _draw(folder / "validity.png", spec, trials)
 
