@@ -1,12 +1,14 @@
 """Works out what a batch of reports changes, given what the database holds. No I/O."""
 
-from collections.abc import Iterable
-from datetime import datetime
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from voxgauge.fleet.ledger import Ledger
 from voxgauge.fleet.reports import DeviceHealth, Refusal, Report
 from voxgauge.messages import Summary, Trend
+
+_ROUNDING = timedelta(milliseconds=1)
 
 
 class Device(Ledger, kw_only=True):
@@ -29,16 +31,27 @@ class Place(NamedTuple):
     seq: int
 
 
+class Span(NamedTuple):
+    start: datetime
+    end: datetime
+
+    def replaces(self, old: "Span") -> bool:
+        """A longer one completes an interrupted import, and a moved one has a corrected clock."""
+        growth = (self.end - self.start) - (old.end - old.start)
+        return growth > _ROUNDING or (growth >= -_ROUNDING and self.start != old.start)
+
+
 class Batch:
-    """`stored` has the id and place of each summary that shares either with one in the batch."""
+    """`stored` describes each summary that shares its id or its place with one in the batch."""
 
     def __init__(
-        self, devices: Iterable[Device], stored: Iterable[tuple[str, Place]], now: datetime
+        self, devices: Iterable[Device], stored: Sequence[tuple[str, Place, Span]], now: datetime
     ) -> None:
         self.devices = {each.device: each for each in devices}
-        self.summaries: dict[tuple[str, str], tuple[Place, Summary]] = {}  # To be written.
-        self._ids = {place: summary_id for summary_id, place in stored}
-        self._places = {(place.device, id_): place for place, id_ in self._ids.items()}
+        self.summaries: dict[tuple[str, str], Summary] = {}  # To be written, by device and id.
+        self.places = {(place.device, id_): place for id_, place, _ in stored}
+        self._ids = {place: id_ for id_, place, _ in stored}
+        self._spans = {(place.device, id_): span for id_, place, span in stored}
         self._now = now
 
     def add(self, report: Report) -> None:
@@ -75,7 +88,7 @@ class Batch:
 
     def _add_summary(self, device: Device, summary: Summary) -> None:
         key, seq = (device.device, summary.id), summary.seq
-        place, was = Place(device.device, device.generation, seq), self._places.get(key)
+        place, was = Place(device.device, device.generation, seq), self.places.get(key)
         if was and was.generation < place.generation and was.seq == seq and not device.lacks(seq):
             place = was  # A late repeat from the former store says nothing about this one.
         else:
@@ -84,7 +97,7 @@ class Batch:
                 device.restart(self._now)
                 place = place._replace(generation=device.generation)
             device.receive(seq, self._now)
-        self._ids[place], self._places[key] = summary.id, place
-        if key in self.summaries:
-            summary = max(self.summaries[key][1], summary, key=lambda each: each.end - each.start)
-        self.summaries[key] = place, summary
+        self._ids[place], self.places[key] = summary.id, place
+        span = Span(summary.start, summary.end)
+        if key not in self._spans or span.replaces(self._spans[key]):
+            self.summaries[key], self._spans[key] = summary, span

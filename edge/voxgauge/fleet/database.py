@@ -8,7 +8,7 @@ import msgspec
 import psycopg
 from msgspec.structs import asdict
 
-from voxgauge.fleet.batch import Batch, Device, Place
+from voxgauge.fleet.batch import Batch, Device, Place, Span
 from voxgauge.fleet.reports import Refusal, Report
 from voxgauge.fleet.schema import migrate
 from voxgauge.messages import Summary
@@ -51,10 +51,10 @@ _FIND_STORED = """
     SELECT stored.* FROM json_to_recordset(%s::json)
         AS new (device text, id text, generation integer, seq bigint),
     LATERAL (
-        SELECT id, device, generation, seq FROM voxgauge.summaries
+        SELECT id, start_time, end_time, device, generation, seq FROM voxgauge.summaries
         WHERE (device, id) = (new.device, new.id)
         UNION ALL
-        SELECT id, device, generation, seq FROM voxgauge.summaries
+        SELECT id, start_time, end_time, device, generation, seq FROM voxgauge.summaries
         WHERE (device, generation, seq) = (new.device, new.generation, new.seq)
     ) AS stored
 """
@@ -62,8 +62,6 @@ _UPSERT = """
     INSERT INTO {table} AS old SELECT * FROM json_populate_recordset(NULL::{table}, %s::json)
     ON CONFLICT ({key}) DO UPDATE SET ({columns}) = ({excluded})
 """
-# A longer summary with the same id completes an import that was interrupted.
-_IF_LONGER = "WHERE excluded.end_time - excluded.start_time > old.end_time - old.start_time"
 _MOVE = """
     UPDATE voxgauge.summaries AS old SET (generation, seq) = (new.generation, new.seq)
     FROM json_to_recordset(%s::json) AS new (device text, id text, generation integer, seq bigint)
@@ -84,7 +82,7 @@ class Database:
         connection.execute(_PREPARE_SESSION)
         migrate(connection)
         self._write_devices = self._upsert("voxgauge.devices", "device")
-        self._write_summaries = self._upsert("voxgauge.summaries", "device, id") + _IF_LONGER
+        self._write_summaries = self._upsert("voxgauge.summaries", "device, id")
 
     def record(self, reports: Sequence[Report]) -> tuple[dict[str, int], list[Report]]:
         """All is committed when it returns, with each `from_seq` to ask for, and the refusals."""
@@ -111,20 +109,20 @@ class Database:
             for each in reports
             if isinstance(content := each.content, Summary)
         ]
-        stored = [(id_, Place(*place)) for id_, *place in self._run(_FIND_STORED, arrivals)]
+        found = self._run(_FIND_STORED, arrivals)
+        stored = [(id_, Place(*place), Span(start, end)) for id_, start, end, *place in found]
         batch = Batch(devices, stored, now)
         for report in reports:
             batch.add(report)
         asks = batch.asks()
 
-        places = {(place.device, id_): place for id_, place in stored}
-        rows, moves = [], []
-        for key, (place, summary) in batch.summaries.items():
+        rows = []
+        for key, summary in batch.summaries.items():
             times = {"start_time": summary.start, "end_time": summary.end, "received_at": now}
             basis = {"basis": basis_of(summary, recorded=False)}
-            rows.append(asdict(summary) | times | basis | place._asdict())
-            if places.get(key, place) != place:
-                moves.append(_position(summary.id, place))
+            rows.append(asdict(summary) | times | basis | batch.places[key]._asdict())
+        now_at = [(id_, was, batch.places[was.device, id_]) for id_, was, _ in stored]
+        moves = [_position(id_, place) for id_, was, place in now_at if place != was]
         self._run(self._write_summaries, rows)
         self._run(_MOVE, moves)
         self._run(self._write_devices, devices)

@@ -120,6 +120,17 @@ def test_only_a_longer_summary_replaces_one(record, url):
     assert query(url, "SELECT score FROM voxgauge.summaries") == [(50,)]
 
 
+@pytest.mark.parametrize("together", [True, False])
+def test_a_summary_sent_again_after_a_clock_jump_gets_its_new_time(record, url, together):
+    wrong, right = (
+        summary_message("d", 1, start=time_at(start), end=time_at(start + 60))
+        for start in (-86_400, 60)
+    )
+    for batch in [(wrong, right)] if together else [(wrong,), (right,)]:
+        record(*batch)
+    assert query(url, "SELECT start_time, generation FROM voxgauge.summaries") == [(time_at(60), 1)]
+
+
 def test_one_device_cannot_overwrite_another_by_its_ids(record, url):
     record(*sent("a", 1), summary_message("e", 1, end=time_at(999), score=1))
     scores = query(url, "SELECT device, score FROM voxgauge.summaries ORDER BY 1")
