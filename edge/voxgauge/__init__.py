@@ -3,16 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from voxgauge.errors import AudioError, BundleError, SettingsError, VoxgaugeError
+from voxgauge.errors import AudioError, BackendError, BundleError, SettingsError, VoxgaugeError
 
 if TYPE_CHECKING:
     from voxgauge.files import FileScore, FileScorer, score_file
+    from voxgauge.models.backend import Backend
     from voxgauge.results import Result
     from voxgauge.scorer import Scorer
 
 __version__ = "0.1.0"
 __all__ = [
     "AudioError",
+    "Backend",
+    "BackendError",
     "BundleError",
     "FileScore",
     "FileScorer",
@@ -25,6 +28,7 @@ __all__ = [
 
 # Imported on first use, so that the command can limit BLAS threads before NumPy loads.
 _MODULES = {
+    "Backend": "models.backend",
     "FileScore": "files",
     "FileScorer": "files",
     "Result": "results",

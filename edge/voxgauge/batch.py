@@ -3,19 +3,47 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
 from pathlib import Path
 
+from msgspec import Struct
+
 from voxgauge.decoding import AUDIO_SUFFIXES
-from voxgauge.errors import AudioError
+from voxgauge.ears import Ears
+from voxgauge.errors import AudioError, VoxgaugeError
 from voxgauge.files import FileScore, FileScorer
+from voxgauge.hearing import HearingLoss
+from voxgauge.models.backend import CPU, Backend
 from voxgauge.profile import Profile
 
 # A worker takes about as long to start as this much audio takes to score.
 _BYTES_FOR_A_WORKER = 8 << 20
 _BYTES_TO_OPEN_A_FILE = 64 << 10
+
+
+class Engine(Struct, frozen=True):
+    """What each process loads, once."""
+
+    models: tuple[str, ...]
+    profile: Profile | None = None
+    backend: Backend = CPU
+
+    def kinds(self) -> set[str]:
+        return {spec.kind for spec in _scorer(self).specs.values()}
+
+
+class Job(Struct, frozen=True):
+    """One file, with the options of `FileScorer.score`."""
+
+    file: Path
+    channel: int | None = None
+    ears: Ears | None = None
+    hearing_loss: HearingLoss | None = None
+    full_scale_db_spl: float | None = None
+    notes: dict[str, str] = {}  # A manifest's other cells.
 
 
 def find_audio(paths: Iterable[Path]) -> Iterator[Path | AudioError]:
@@ -37,24 +65,28 @@ def find_audio(paths: Iterable[Path]) -> Iterator[Path | AudioError]:
 
 
 def score_files(
-    files: Sequence[Path],
-    models: tuple[str, ...],
-    *,
-    channel: int | None = None,
-    jobs: int | None = None,
-    profile: Profile | None = None,
+    jobs: Sequence[Job], engine: Engine, *, processes: int | None = None
 ) -> Iterator[list[FileScore] | AudioError]:
-    """One item for each file, in order."""
-    _scorer(models, profile)  # A bad model is one error, not one for each file.
-    score = partial(_score, models=models, channel=channel, profile=profile)
-    jobs = min(jobs or _useful_jobs(files), len(files))
-    if jobs <= 1:
-        yield from map(score, files)
-        return
+    """One item for each job, in order."""
+    _scorer(engine)  # A bad model is one error, not one for each file.
+    if engine.backend != CPU:
+        processes = 1  # They would only queue for the accelerator.
+    processes = min(processes or _useful_processes(jobs), len(jobs))
+    score = partial(_score, engine)
+    return map(score, jobs) if processes <= 1 else _in_parallel(score, jobs, processes)
+
+
+def _in_parallel(
+    score: Callable[[Job], list[FileScore] | AudioError], jobs: Sequence[Job], processes: int
+) -> Iterator[list[FileScore] | AudioError]:
     ignore_interrupt = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), ignore_interrupt)
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), ignore_interrupt)
     try:
-        yield from pool.map(score, files, chunksize=min(max(len(files) // (16 * jobs), 1), 16))
+        yield from pool.map(score, jobs, chunksize=min(max(len(jobs) // (16 * processes), 1), 16))
+    except BrokenProcessPool as error:
+        raise VoxgaugeError(
+            "a scoring process was killed; for less memory, lower --jobs"
+        ) from error
     finally:
         # Waiting for them would make Ctrl-C last as long as the longest file.
         for worker in multiprocessing.active_children():
@@ -62,22 +94,26 @@ def score_files(
         pool.shutdown(cancel_futures=True)
 
 
-def _useful_jobs(files: Sequence[Path]) -> int:
+def _useful_processes(jobs: Sequence[Job]) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    sizes = (file.stat().st_size for file in files if os.access(file, os.R_OK))
-    work = sum(sizes) + len(files) * _BYTES_TO_OPEN_A_FILE
+    sizes = (job.file.stat().st_size for job in jobs if os.access(job.file, os.R_OK))
+    work = sum(sizes) + len(jobs) * _BYTES_TO_OPEN_A_FILE
     return min(cores or 1, work // _BYTES_FOR_A_WORKER)
 
 
 @cache
-def _scorer(models: tuple[str, ...], profile: Profile | None) -> FileScorer:
-    return FileScorer(models, profile=profile)
+def _scorer(engine: Engine) -> FileScorer:
+    return FileScorer(engine.models, profile=engine.profile, backend=engine.backend)
 
 
-def _score(
-    file: Path, models: tuple[str, ...], channel: int | None, profile: Profile | None
-) -> list[FileScore] | AudioError:
+def _score(engine: Engine, job: Job) -> list[FileScore] | AudioError:
     try:
-        return _scorer(models, profile).score(file, channel=channel)
+        return _scorer(engine).score(
+            job.file,
+            channel=job.channel,
+            ears=job.ears,
+            hearing_loss=job.hearing_loss,
+            full_scale_db_spl=job.full_scale_db_spl,
+        )
     except AudioError as error:
         return error

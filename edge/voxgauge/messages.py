@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from voxgauge.course import Stretch
+from voxgauge.errors import SettingsError
 from voxgauge.results import Reason
 from voxgauge.sources import MicrophoneState
 from voxgauge.speech_kinds import Share, SpeechKind
@@ -55,7 +56,16 @@ class Measured(Message, frozen=True, kw_only=True):
     longest_vowel_s: float | None = None
 
 
-class Score(Measured, frozen=True, kw_only=True):
+class Rated(Measured, frozen=True, kw_only=True):
+    """A message with a model's score. These fields are a hearing model's, and otherwise None."""
+
+    left: Points | None = None
+    right: Points | None = None
+    hearing_loss: str | None = None
+    full_scale_db_spl: float | None = None
+
+
+class Score(Rated, frozen=True, kw_only=True):
     """One hop of speech."""
 
     model: str
@@ -63,6 +73,8 @@ class Score(Measured, frozen=True, kw_only=True):
     score: Points
     severity: str | None
     probabilities: Mapping[str, float] | None
+    speech_s: float = 0.0  # That no earlier score counted.
+    session_speech_s: float | None = None  # Scored in the session so far.
 
 
 class Unscored(Measured, frozen=True, kw_only=True):
@@ -72,7 +84,7 @@ class Unscored(Measured, frozen=True, kw_only=True):
     reason: Reason
 
 
-class Summary(Measured, frozen=True, kw_only=True):
+class Summary(Rated, frozen=True, kw_only=True):
     """A minute with speech, or a session. Either `score` or `reason` is set."""
 
     id: str
@@ -120,9 +132,11 @@ class SessionState(Message, frozen=True, kw_only=True):
     action: Action | None
     state: Literal["idle", "active", "muted"]
     session: str | None
-    label: str | None
+    label: str | None  # In the answer to `stop`, that of the session that it ended.
     started: Annotated[datetime, Meta(tz=True)] | None = None  # When the session began.
     offset_s: float
+    hearing_loss: str | None = None  # What hearing models assume from here on.
+    full_scale_db_spl: float | None = None
 
 
 class Setup(Message, frozen=True, kw_only=True):
@@ -174,6 +188,13 @@ class Command(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise ValueError("resend needs from_seq")
         if self.action == "meter_reading" and self.db_spl is None:
             raise ValueError("meter_reading needs db_spl")
+        if self.hearing_loss is not None:
+            from voxgauge.hearing import HearingLoss  # A collector has no use for its networks.
+
+            try:
+                HearingLoss.parse(self.hearing_loss)
+            except SettingsError as error:
+                raise ValueError(str(error)) from error
 
 
 def rounded(value: Any) -> Any:

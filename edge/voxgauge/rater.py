@@ -87,7 +87,10 @@ class Rater:
     def _judge(self, speech: Speech, admission: Admission, blank: Result, now: int) -> Result:
         reason: Reason | None = admission.reason
         if reason is None:
-            outputs = self._runner.run(admission.utterance_steps * STEP_SAMPLES)
+            if self.spec.context == "descriptors":
+                outputs = self._runner.run_described(self._track.samples(), speech.steps)
+            else:
+                outputs = self._runner.run(admission.utterance_steps * STEP_SAMPLES)
             reason = self._veto(outputs)
             if reason == "no_speech":
                 return blank

@@ -25,11 +25,7 @@ class Resampler:
     """
 
     def __init__(self, sample_rate: float) -> None:
-        if not LOWEST_RATE <= sample_rate <= HIGHEST_RATE:
-            raise AudioError(
-                f"the sample rate is {sample_rate} Hz;"
-                f" voxgauge takes {LOWEST_RATE} to {HIGHEST_RATE}"
-            )
+        check_rate(sample_rate)
         self._rate = sample_rate
         self._stream = None
         if sample_rate != SAMPLE_RATE:
@@ -51,13 +47,13 @@ class Resampler:
 
     def write(self, block: ArrayLike) -> None:
         """Copy (frames,) or (frames, channels) samples. A refused block changes nothing."""
-        samples = _as_floats(np.asarray(block))
-        if not len(samples):
-            return
+        if len(samples := as_floats(block)):
+            self.append(samples)
+
+    def append(self, samples: Floats) -> None:
+        """Keep what `as_floats` gave, without a copy. The number of channels must not change."""
         if self._loudness is None:
             self._loudness = np.zeros(samples.shape[1])
-        if samples.shape[1] != len(self._loudness):
-            raise AudioError(f"got {samples.shape[1]} channels after {len(self._loudness)}")
         self._blocks.append(samples)
         self._held += len(samples)
 
@@ -102,7 +98,16 @@ class Resampler:
         return samples[:, self._channel]
 
 
-def _as_floats(block: np.ndarray) -> Floats:
+def check_rate(sample_rate: float) -> None:
+    if not LOWEST_RATE <= sample_rate <= HIGHEST_RATE:
+        raise AudioError(
+            f"the sample rate is {sample_rate} Hz; voxgauge takes {LOWEST_RATE} to {HIGHEST_RATE}"
+        )
+
+
+def as_floats(samples: ArrayLike) -> Floats:
+    """A checked copy, shaped (frames, channels)."""
+    block = np.asarray(samples)
     if block.ndim == 1:
         block = block[:, None]
     if block.ndim != 2 or not 1 <= block.shape[1] <= MOST_CHANNELS:

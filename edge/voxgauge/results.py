@@ -31,6 +31,13 @@ class Voicing(Struct, frozen=True, kw_only=True):
     vowel_s: float = 0.0  # The length so far of the vowel being held.
 
 
+class Conditions(Struct, frozen=True):
+    """What hearing models assumed. Without such a model both are None."""
+
+    hearing_loss: str | None = None
+    full_scale_db_spl: float | None = None  # None means a comfortable level.
+
+
 class Result(Struct, frozen=True, kw_only=True):
     """One model's answer for one window. Either `score` or `reason` is set."""
 
@@ -48,3 +55,7 @@ class Result(Struct, frozen=True, kw_only=True):
     voicing: Voicing | None = None
     likeness: float | None = None  # To the enrolled voice. Under a threshold it is someone else's.
     enrolled: bool = False  # The voice was checked, and is the enrolled user's.
+    # A hearing model's `score` is the better of these. An ear that heard nothing has None.
+    left: float | None = None
+    right: float | None = None
+    ears: "tuple[Result, ...]" = ()  # Each ear's own result, since each weighs its own speech.

@@ -1,37 +1,25 @@
 """The pipeline from samples to results, which every command and the Python API share."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from pathlib import Path
-from typing import Protocol
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from voxgauge.errors import BundleError
-from voxgauge.features import SAMPLE_RATE, FeatureStreams, Floats
-from voxgauge.gate.detector import FRONT_END, SpeechDetector
+from voxgauge.binaural import BinauralScorer
+from voxgauge.ears import NEEDS_HEARING_MODEL, Ears, parse_ears, pick_ears
+from voxgauge.errors import AudioError, BundleError, SettingsError
+from voxgauge.features import SAMPLE_RATE
+from voxgauge.hearing import HearingLoss
+from voxgauge.models.backend import CPU, Backend
 from voxgauge.models.bundle import DEFAULT_MODEL, Bundle
-from voxgauge.models.spec import STEP_SAMPLES
 from voxgauge.profile import Profile
-from voxgauge.rater import Rater
-from voxgauge.resample import Resampler
-from voxgauge.results import Result
-from voxgauge.speaker.check import SpeakerCheck
+from voxgauge.resample import as_floats, check_rate
+from voxgauge.results import Conditions, Result
 from voxgauge.speaker.encoder import Encoder
-from voxgauge.voice.track import VoiceTrack
+from voxgauge.speech_scorer import Collector, SpeechScorer
 
-
-class Collector(Protocol):
-    """Learns something from the stream: an `Enrolment` or a `Calibrator`."""
-
-    problem: str | None  # Why the latest sound could not be used.
-
-    @property
-    def progress(self) -> float:
-        """From 0 to 1, at which it is fed no more."""
-
-    def hear(self, result: Result, counted: Floats, hop: Floats) -> None:
-        """The voice that `result` counted, and all of its hop, as rows of 64 ms."""
+__all__ = ["Collector", "Scorer"]
 
 
 class Scorer:
@@ -40,7 +28,8 @@ class Scorer:
     `models` holds names of shipped models or bundle folders. Only scored windows are returned,
     unless `include_declined` asks for one result a hop, with a `reason` where there is no score.
     `measures=False` saves the work of pitch, timing and finding held vowels, which may then be
-    scored. `profile` is as for `set_profile`, for recordings.
+    scored. `profile` is as for `set_profile`, for recordings. `hearing_loss`, `full_scale_db_spl`
+    and `ears` are as for `set_rig`.
     """
 
     def __init__(
@@ -51,125 +40,114 @@ class Scorer:
         include_declined: bool = False,
         measures: bool = True,
         profile: Profile | None = None,
+        hearing_loss: object = None,
+        full_scale_db_spl: float | None = None,
+        ears: Ears | None = None,
+        backend: Backend = CPU,
     ) -> None:
         wanted = [models] if isinstance(models, str | Path) else list(models)
-        self._track, self._measures = VoiceTrack(), measures
-        self._raters = [Rater(Bundle.find(each), self._track, measures=measures) for each in wanted]
-        self.specs = {rater.spec.name: rater.spec for rater in self._raters}
+        bundles = [Bundle.find(each, backend) for each in wanted]
+        self.specs = {bundle.spec.name: bundle.spec for bundle in bundles}
         if not wanted or len(self.specs) < len(wanted):
-            names = [rater.spec.name for rater in self._raters]
+            names = [bundle.spec.name for bundle in bundles]
             raise BundleError(f"give one or more models with different names, not {names}")
-        self._include_declined = include_declined
-        self._least_presence = min(spec.least_presence for spec in self.specs.values())
-        self._detector = SpeechDetector()
-        self._features = FeatureStreams([FRONT_END, *(s.front_end for s in self.specs.values())])
-        self._collector: Collector | None = None
+        self.backend, self._include_declined = backend, include_declined
+        speaking = [each for each in bundles if each.spec.kind == "speech"]
+        self._speech = SpeechScorer(speaking, measures=measures) if speaking else None
+        self._binaural = [BinauralScorer(each) for each in bundles if each.spec.kind == "hearing"]
+        self._paths: list[BinauralScorer | SpeechScorer] = [*self._binaural]
+        if self._speech:
+            self._paths.append(self._speech)
         self.set_profile(profile)
         self.reset(sample_rate)
+        self.set_rig(hearing_loss=hearing_loss, full_scale_db_spl=full_scale_db_spl, ears=ears)
 
     @property
     def offset_s(self) -> float:
         """The position of the last sample pushed, with gaps counted."""
-        return self._origin_s + self._resampler.received / self.sample_rate
+        return self._origin_s + self._received / self.sample_rate
+
+    def set_rig(
+        self,
+        *,
+        hearing_loss: object = None,
+        full_scale_db_spl: float | None = None,
+        ears: Ears | None = None,
+    ) -> None:
+        """What hearing models assume. Call it straight after `flush` or `reset`.
+
+        `hearing_loss` is anything that `HearingLoss.parse` reads, and none by default.
+        `full_scale_db_spl` is the sound level at 0 dBFS; without it the level is taken to be
+        comfortable. `ears` are the left and right channels, counted from 1.
+
+        Raises SettingsError, and changes nothing, for a wrong value or without a hearing model.
+        """
+        if self._received:
+            raise SettingsError("flush the scorer before changing its hearing loss, level or ears")
+        if not self._binaural and (hearing_loss, full_scale_db_spl, ears) != (None, None, None):
+            raise SettingsError(NEEDS_HEARING_MODEL)
+        loss, ears = HearingLoss.parse(hearing_loss), None if ears is None else parse_ears(ears)
+        for path in self._binaural:
+            path.set_listener(loss, full_scale_db_spl)
+        self.ears = ears
+        self.conditions = (
+            Conditions(str(loss), full_scale_db_spl) if self._binaural else Conditions()
+        )
 
     def set_profile(
         self, profile: Profile | None, *, microphone: str = "file", encoder: Encoder | None = None
     ) -> None:
         """From the next result on, score only the enrolled voice, and give dB SPL if the source
-        named `microphone` is calibrated. None clears both.
+        named `microphone` is calibrated. None clears both. Hearing models ignore it.
 
         Raises SettingsError, and changes nothing, if the voice must be enrolled again.
         """
-        voiceprint = profile and profile.voiceprint
-        self._speaker = SpeakerCheck(encoder or Encoder(), voiceprint) if voiceprint else None
-        calibration = profile and profile.calibration(microphone)
-        for rater in self._raters:
-            rater.spl_offset_db = calibration.offset_db if calibration else None
-        self.collect(self._collector)
+        if self._speech:
+            self._speech.set_profile(profile, microphone, encoder)
 
     def collect(self, collector: Collector | None) -> None:
-        """Feed it the first model's results until it has enough, or until this is given None.
+        """Feed it the first speech model's results until it has enough, or this is given None.
 
         Meanwhile every voice is scored, unverified, so that a new one can be enrolled.
         """
-        self._collector = collector
-        for rater in self._raters:
-            checked = collector is None and "other_speaker" in rater.spec.gates
-            rater.speaker = self._speaker if checked else None
+        if self._speech is None:
+            raise SettingsError("a hearing model has no use for a voice or a meter's reading")
+        self._speech.collect(collector)
 
     def push(self, block: ArrayLike) -> list[Result]:
-        """Take (frames,) or (frames, channels) samples: floats in -1..1, int16 or int32."""
-        self._resampler.write(block)
-        results = []
-        while (samples := self._resampler.read(self._samples_to_hop)) is not None:
-            self._advance(samples)
-            results += self._rate(self._due(), final=False)
-        return results
+        """Take (frames,) or (frames, channels) samples: floats in -1..1, int16 or int32.
+
+        A refused block changes nothing.
+        """
+        samples = as_floats(block)
+        frames, channels = samples.shape
+        if not frames:
+            return []
+        if self._received and channels != self._channels:
+            raise AudioError(f"got {channels} channels after {self._channels}")
+        if self._binaural:
+            samples = pick_ears(samples, self.ears)
+        self._received, self._channels = self._received + frames, channels
+        return self._in_order([result for path in self._paths for result in path.push(samples)])
 
     def flush(self, *, gap_s: float = 0.0) -> list[Result]:
         """Rate the speech still waiting. No later window reaches back across this point.
 
         Call it at the end of a recording, or with `gap_s` where that much audio was lost.
         """
-        rest = self._resampler.drain()
-        results = []
-        waiting = list(self._raters) if self._resampler.received else []
-        while waiting:
-            count = self._samples_to_hop
-            samples, rest = rest[:count], rest[count:]
-            self._advance(np.pad(samples, (0, count - len(samples))))
-            due = [rater for rater in self._due() if rater in waiting]
-            results += self._rate(due, final=not len(rest))
-            if not len(rest):
-                waiting = [rater for rater in waiting if rater not in due]
+        results = [each for path in self._paths if self._received for each in path.flush()]
         self.reset(offset_s=self.offset_s + gap_s)
-        return results
+        return self._in_order(results)
 
     def reset(self, sample_rate: float | None = None, *, offset_s: float = 0.0) -> None:
         """Start another stream without loading the models again."""
-        if sample_rate is None:
-            sample_rate = self.sample_rate
-        self._resampler = Resampler(sample_rate)
-        self.sample_rate: float = sample_rate
-        self._origin_s = offset_s
-        self._step = 0
-        self._features.reset()
-        self._detector.reset()
-        self._track.reset()
-        if self._speaker:
-            self._speaker.reset()
-        for rater in self._raters:
-            rater.reset()
-        self._plan_hop()
+        if sample_rate is not None:
+            check_rate(sample_rate)
+            self.sample_rate: float = sample_rate
+        self._origin_s, self._received, self._channels = offset_s, 0, 0
+        for path in self._paths:
+            path.reset(self.sample_rate, offset_s)
 
-    def _plan_hop(self) -> None:
-        steps = min(rater.hop_steps - self._step % rater.hop_steps for rater in self._raters)
-        self._samples_to_hop = steps * STEP_SAMPLES
-
-    def _advance(self, samples: Floats) -> None:
-        gate_frames, *model_frames = self._features.push(samples)
-        self._detector.append(samples, gate_frames)
-        self._track.append(samples)
-        for rater, frames in zip(self._raters, model_frames, strict=True):
-            rater.append(frames)
-        self._step += len(samples) // STEP_SAMPLES
-        self._plan_hop()
-
-    def _due(self) -> list[Rater]:
-        return [rater for rater in self._raters if self._step % rater.hop_steps == 0]
-
-    def _rate(self, raters: list[Rater], *, final: bool) -> list[Result]:
-        speech = self._detector.detect(self._least_presence)
-        if self._measures:
-            self._track.update(wanted=final or speech is not None)
-        offset_s = min(self._origin_s + self._step * STEP_SAMPLES / SAMPLE_RATE, self.offset_s)
-        results = [rater.rate(speech, self._step, offset_s, final=final) for rater in raters]
-        if self._collector and raters and raters[0] is self._raters[0]:
-            self._feed(self._collector, raters[0], results[0])
-        return [result for result in results if self._include_declined or result.reason is None]
-
-    def _feed(self, collector: Collector, rater: Rater, result: Result) -> None:
-        window = self._track.samples()
-        collector.hear(result, window[rater.counted], window[-rater.hop_steps :])
-        if collector.progress >= 1:
-            self.collect(None)
+    def _in_order(self, results: list[Result]) -> list[Result]:
+        wanted = [result for result in results if self._include_declined or result.reason is None]
+        return sorted(wanted, key=attrgetter("offset_s")) if len(self._paths) > 1 else wanted

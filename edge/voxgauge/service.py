@@ -18,6 +18,7 @@ from voxgauge.decoding import open_recording
 from voxgauge.errors import AudioError, SettingsError, VoxgaugeError
 from voxgauge.heap import share_one_heap
 from voxgauge.listener import Listener
+from voxgauge.models.backend import Backend
 from voxgauge.monitor import Monitor
 from voxgauge.mqtt.address import Address, Login, tls_context
 from voxgauge.mqtt.home_assistant import BIRTH_TOPIC, discovery
@@ -58,17 +59,24 @@ def run_monitor(
     """
     share_one_heap()
     wakeup = Wakeup()
-    scorer = Scorer(models=settings.model, include_declined=True)
+    scorer = Scorer(
+        models=settings.model,
+        include_declined=True,
+        hearing_loss=settings.hearing_loss,
+        full_scale_db_spl=settings.full_scale_db_spl,
+        ears=settings.ears,
+        backend=Backend(settings.backend, settings.delegate),
+    )
     with ExitStack() as stack:
         source = open_source(settings, wakeup, stack, repeat=repeat)
         folder = settings.state_dir or default_state_folder()
         stack.enter_context(claim_state_folder(folder))
-        store = stack.enter_context(
-            closing(Store(folder, zone=settings.time_zone or system_zone()))
-        )
+        zone = settings.time_zone or system_zone()
+        store = Store(folder, zone=zone, limit_mb=settings.store_limit_mb)
+        stack.enter_context(closing(store))
         first = next(iter(scorer.specs.values()))
-        if first.trend:
-            store.note_trend_model(first.name)
+        if trending := [spec.name for spec in scorer.specs.values() if spec.trend]:
+            store.note_trend_model(trending[0])
         device = settings.id or store.default_device_id
         if store.muted:
             log.warning("muted since an earlier run: nothing is scored until an unmute command")
@@ -80,9 +88,13 @@ def run_monitor(
             folders = {device: history_folder or folder}
             stack.enter_context(_dashboard(settings, login, access, folders, device))
         link = stack.enter_context(_make_link(settings, login, device, wakeup))
+        # Another channel of a file is another recording.
+        picked = (
+            f"/{settings.ears or settings.channel}" if settings.ears or settings.channel else ""
+        )
         listener = Listener(
             scorer,
-            stream_id=f"{device}/{source.recording_id}",
+            stream_id=f"{device}/{source.recording_id}{picked}",
             time_at=source.time_at,
             session_limit_s=settings.session_limit_s,
             session_silence_s=settings.session_silence_s,
@@ -164,7 +176,7 @@ def open_source(
             device=settings.device,
             sample_rate=settings.rate,
             channels=settings.channels,
-            channel=settings.channel,
+            channel=max(settings.ears) if settings.ears else settings.channel,
         )
         return stack.enter_context(closing(microphone))
     if settings.piped and settings.rate:

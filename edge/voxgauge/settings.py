@@ -1,7 +1,7 @@
 """The monitor's settings: flags, then VOXGAUGE_* variables, then a YAML file, then defaults."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,8 +13,11 @@ import yaml
 from msgspec import Meta, Struct
 
 from voxgauge.dashboard.access import DEFAULT_ADDRESS, Access
+from voxgauge.ears import Ears, parse_ears
 from voxgauge.errors import SettingsError
+from voxgauge.hearing import HearingLoss, check_full_scale
 from voxgauge.messages import LONGEST_SESSION_S
+from voxgauge.models.backend import BackendKind
 from voxgauge.models.bundle import DEFAULT_MODEL
 from voxgauge.mqtt.address import DEVICE_ID, Address, Login
 from voxgauge.resample import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
@@ -35,8 +38,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     # Each name has its own baseline. By default the device's, or `file` or `pipe`.
     microphone_name: Annotated[str, Meta(max_length=200)] | None = None
     model: Annotated[tuple[str, ...], Meta(min_length=1)] = (DEFAULT_MODEL,)
+    ears: Ears | None = None  # The left and right channels, for a hearing model.
+    hearing_loss: HearingLoss | None = None  # Unless a trial's `start` gives its own.
+    full_scale_db_spl: float | None = None  # A rig's sound level at 0 dBFS.
+    backend: BackendKind = "cpu"
+    delegate: Path | None = None  # The library of a LiteRT delegate.
     id: str | None = None  # By default a random one, kept in the state folder.
     state_dir: Path | None = None
+    # Past it, the oldest minutes live on only in daily totals.
+    store_limit_mb: Annotated[int, Meta(ge=1)] = 1000
     session_limit_s: Annotated[float, Meta(gt=0, le=LONGEST_SESSION_S)] = 3600.0
     session_silence_s: Annotated[float, Meta(ge=5, le=LONGEST_SESSION_S)] = 300.0
     time_zone: ZoneInfo | None = None  # Where days begin. By default the system's.
@@ -55,12 +65,14 @@ class Settings(Struct, frozen=True, kw_only=True):
     verbose: bool = False
 
     def __post_init__(self) -> None:
+        check_full_scale(self.full_scale_db_spl)
         tls_files = self.ca_file or self.cert_file or self.key_file
         conflicts = {
             f"id {self.id!r} becomes part of a topic: use up to 64 letters, digits, _ . and -": (
                 self.id is not None and not DEVICE_ID.fullmatch(self.id)
             ),
             "give device or input, not both": self.device and self.input,
+            "give channel or ears, not both": self.channel and self.ears,
             "fast and recorded_at need an input": not self.input
             and (self.fast or self.recorded_at),
             "piped PCM needs its sample rate, such as --rate 16000": self.piped and not self.rate,
@@ -85,6 +97,10 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+_PARSERS: dict[str, Callable[[object], object]] = {
+    "ears": parse_ears,
+    "hearing_loss": HearingLoss.parse,
+}
 _NOT_SETTINGS = (f"{PREFIX}CONFIG", f"{PREFIX}PASSWORD", f"{PREFIX}DASHBOARD_PASSWORD")
 
 
@@ -174,16 +190,27 @@ def _from_yaml(path: Path) -> Iterator[tuple[str, Any]]:
             raise SettingsError(f"{where}: {key} is set twice")
         seen.add(key)
         if not node.tag.endswith(":null"):
-            listed = isinstance(node, yaml.SequenceNode)
-            raw = [item.value for item in node.value] if listed else node.value
-            value = _convert(key, raw, f"{where}: {key}")
+            value = _convert(key, _as_written(node), f"{where}: {key}")
             relative = isinstance(value, Path) and value != Path("-")
             yield key, path.parent / value if relative else value
+
+
+def _as_written(node: yaml.Node, depth: int = 2) -> Any:
+    """Nothing nests deeper than an audiogram for each ear."""
+    if isinstance(node, yaml.ScalarNode) or not depth:
+        return node.value if isinstance(node.value, str) else ["?"]
+    if isinstance(node, yaml.SequenceNode):
+        return [_as_written(item, depth - 1) for item in node.value]
+    return {str(_as_written(key, 0)): _as_written(item, depth - 1) for key, item in node.value}
 
 
 def _convert(key: str, value: Any, where: str) -> Any:
     kind = _TYPES[key]
     try:
+        if key in _PARSERS:
+            return _PARSERS[key](value)
+        if isinstance(value, Path):
+            return value
         if isinstance(value, str):
             if not value.strip():
                 raise ValueError("it is empty")
@@ -197,6 +224,8 @@ def _convert(key: str, value: Any, where: str) -> Any:
                 return _time(value)
             if kind == ZoneInfo | None:
                 return named_zone(value.strip())
+            if key == "backend":
+                value = value.strip().lower()
             if kind is bool:
                 value = yaml.SafeLoader.bool_values.get(value.lower(), value)
             if key in ("model", "dashboard_hosts"):

@@ -94,11 +94,12 @@ class SetupTasks:
             return self._end("failed", "the monitor is muted")
         try:
             self._collector = Enrolment() if task == "enroll" else Calibrator(steady=command.steady)
+            messages = self._listener.collect(self._collector)
         except VoxgaugeError as error:
             return self._end("failed", str(error))
         self._state, self._problem, self._progress = "listening", None, 0.0
         self._progressed_at_s = self._listener.offset_s
-        return [*self._listener.collect(self._collector), self.status()]
+        return [*messages, self.status()]
 
     def _finish(self) -> list[Message]:
         messages, collector = self._stop_listening(), self._collector

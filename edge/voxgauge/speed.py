@@ -11,6 +11,7 @@ import soxr
 from msgspec import Struct
 
 from voxgauge.demo import RECORDING
+from voxgauge.models.backend import CPU, Backend
 from voxgauge.scorer import Scorer
 
 
@@ -23,15 +24,19 @@ class Speed(Struct, frozen=True, kw_only=True):
     peak_memory_mb: float  # Of the whole process so far.
 
 
-def measure_speed(models: Sequence[str], *, sample_rate: int, audio_s: float) -> Speed:
+def measure_speed(
+    models: Sequence[str], *, sample_rate: int, audio_s: float, backend: Backend = CPU
+) -> Speed:
     """Streams the demo's speech hop by hop through resampling, features, the gate and models."""
     started = time.perf_counter()
-    scorer = Scorer(sample_rate, models=models)
+    scorer = Scorer(sample_rate, models=models, backend=backend)
     load_s = time.perf_counter() - started
     speech = soxr.resample(*soundfile.read(RECORDING, dtype="float32"), sample_rate)
     hop_s = min(spec.hop_s for spec in scorer.specs.values())
     frames = round(hop_s * sample_rate)
     hops = speech[: len(speech) // frames * frames].reshape(-1, frames)
+    if scorer.conditions.hearing_loss:  # A rig has two ears.
+        hops = np.stack([hops, hops], axis=-1)
     hop_ms = []
     cpu_started = time.process_time()
     for index in range(max(round(audio_s / hop_s), 1)):

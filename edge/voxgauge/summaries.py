@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy, deepcopy
 from datetime import datetime, timedelta
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from voxgauge.course import CourseTally, by_kind
 from voxgauge.measures import MeasureTally
 from voxgauge.messages import Summary
 from voxgauge.models.spec import ModelSpec
-from voxgauge.results import Result
+from voxgauge.results import Conditions, Result
 from voxgauge.tally import Tally
 
 MINUTE_S = 60.0
@@ -20,12 +21,14 @@ _ID_NAMESPACE = uuid.UUID("0d6a4c0e-6f0b-4f57-9d0c-7b1f6f1c52a3")
 # A step back of the clock up to this size is drift being corrected, not a jump.
 _DRIFT = timedelta(seconds=5)
 _ONE_SAMPLE_S = 1 / 8000  # At the lowest rate.
+_NO_CONDITIONS = Conditions()
 
 
 class Session(Struct, kw_only=True):
     id: str
     label: str | None
     ends_at_s: float
+    conditions: Conditions
     limit_at_s: float | None = None  # Without a set duration, speech puts the end off until here.
 
     def timed_out(self, offset_s: float) -> bool:
@@ -36,8 +39,13 @@ class Summarizer:
     """`stream_id` names the device and the recording; summaries' ids are derived from it."""
 
     def __init__(
-        self, specs: Mapping[str, ModelSpec], stream_id: str, time_at: Callable[[float], datetime]
+        self,
+        specs: Mapping[str, ModelSpec],
+        stream_id: str,
+        time_at: Callable[[float], datetime],
+        conditions: Conditions = _NO_CONDITIONS,
     ) -> None:
+        self._usual_conditions = conditions
         self._specs, self._stream_id, self._time_at = specs, stream_id, time_at
         self._last_end: datetime | None = None
         self._begin(0.0, None)
@@ -49,7 +57,8 @@ class Summarizer:
             summaries += self.advance(result.offset_s)
             self._tallies[result.model].add(result)
             self._measures[result.model].add(result)
-            self._courses[result.model].add(result)
+            if not result.ears:  # Words and sentences are a matter of the speaker.
+                self._courses[result.model].add(result)
             checked = result.enrolled or result.reason == "other_speaker"
             if checked or result.score is not None:
                 self._enrolled[result.model].add(checked)
@@ -72,8 +81,15 @@ class Summarizer:
         self._begin(offset_s, session)
         return [each for each in summaries if each.session or each.speech_s or each.unscored_s]
 
+    def so_far(self, offset_s: float) -> list[Summary]:
+        """What `cut` would return, while the minute or session goes on."""
+        twin = copy(self)
+        twin._courses = deepcopy(self._courses)
+        return twin.cut(offset_s)
+
     def _begin(self, offset_s: float, session: Session | None) -> None:
         self.session = session
+        self.conditions = session.conditions if session else self._usual_conditions
         self._start_s = offset_s
         self._tallies = {name: Tally(spec.scale) for name, spec in self._specs.items()}
         self._measures = {name: MeasureTally() for name in self._specs}
@@ -86,6 +102,9 @@ class Summarizer:
         session = self.session
         period = session.id if session else f"{self._start_s:.3f}"
         name = f"{self._stream_id}/{spec.name}/{spec.version}/{period}"
+        # The same recording has another score for another listener.
+        echo = asdict(self.conditions) if spec.kind == "hearing" else {}
+        name += "".join(f"/{value}" for value in echo.values())
         return Summary(
             time=end,
             id=str(uuid.uuid5(_ID_NAMESPACE, name)),
@@ -100,6 +119,7 @@ class Summarizer:
             kinds=by_kind(course),
             course=course if session else [],
             timed_out=session is not None and session.timed_out(end_s),
+            **echo,
             **asdict(verdict),
             **asdict(self._measures[spec.name].measures()),
         )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from voxgauge.models.spec import Scale
 from voxgauge.results import Reason, Result
@@ -21,6 +22,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
     reason: Reason | None = None
     speech_s: float = 0.0  # The speech behind the score.
     unscored_s: Mapping[Reason, float] = {}  # The rest of the speech, by reason.
+    left: float | None = None
+    right: float | None = None
 
 
 class Tally:
@@ -32,11 +35,15 @@ class Tally:
         self._score = 0.0
         self._probabilities = dict.fromkeys(scale.labels, 0.0)
         self._unscored_s: defaultdict[Reason, float] = defaultdict(float)
+        self._ears: defaultdict[int, Tally] = defaultdict(lambda: Tally(scale))
         for result in results:
             self.add(result)
 
     def add(self, result: Result) -> None:
-        if result.score is not None:
+        if result.ears:
+            for side, ear in enumerate(result.ears):
+                self._ears[side].add(ear)
+        elif result.score is not None:
             self._speech_s += result.speech_s
             self._score += result.score * result.speech_s
             for label, share in (result.probabilities or {}).items():
@@ -45,6 +52,8 @@ class Tally:
             self._unscored_s[result.reason] += result.speech_s
 
     def verdict(self) -> Verdict:
+        if self._ears:
+            return self._better_ear()
         speech_s, unscored_s = self._speech_s, dict(self._unscored_s)
         spoiled_s = unscored_s.get("too_noisy", 0) + unscored_s.get("clipped", 0)
         if speech_s <= _LEAST_SCORED_SHARE * (speech_s + spoiled_s):
@@ -61,3 +70,9 @@ class Tally:
             speech_s=speech_s,
             unscored_s=unscored_s,
         )
+
+    def _better_ear(self) -> Verdict:
+        """Over the whole time, as HASPI has it. The better ear of each window would be higher."""
+        ears = [tally.verdict() for tally in self._ears.values()]
+        better = max(ears, key=lambda ear: -1 if ear.score is None else ear.score)
+        return replace(better, left=ears[0].score, right=ears[1].score) if ears[1:] else better

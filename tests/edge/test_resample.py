@@ -48,7 +48,6 @@ def test_the_caller_may_reuse_its_buffer():
         (np.array([np.inf]), "infinite"),
         (np.zeros((2, 4000)), r"\(frames, channels\)"),
         (np.zeros(4, np.uint8), "uint8"),
-        (np.zeros((4, 2)), "2 channels after 1"),
     ],
 )
 def test_a_refused_block_names_the_cause_and_changes_nothing(block, cause):

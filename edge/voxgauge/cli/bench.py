@@ -1,6 +1,8 @@
 """voxgauge bench"""
 
 import json
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,6 +12,7 @@ from voxgauge.cli.output import print_table
 
 @click.command()
 @options.model
+@options.backend
 @click.option(
     "--rate", type=click.IntRange(8000, 384_000), default=48_000, metavar="HZ", show_default=True
 )
@@ -22,7 +25,14 @@ from voxgauge.cli.output import print_table
     help="Of speech, for each row.",
 )
 @options.as_json
-def bench(model: tuple[str, ...], rate: int, seconds: int, as_json: bool) -> None:
+def bench(
+    model: tuple[str, ...],
+    backend: Any,
+    delegate: Path | None,
+    rate: int,
+    seconds: int,
+    as_json: bool,
+) -> None:
     """Measure scoring on this board.
 
     One row for each shipped model, or one for the given models together.
@@ -30,11 +40,15 @@ def bench(model: tuple[str, ...], rate: int, seconds: int, as_json: bool) -> Non
     from msgspec import to_builtins
 
     from voxgauge.messages import rounded
+    from voxgauge.models.backend import Backend
     from voxgauge.models.bundle import shipped_models
     from voxgauge.speed import measure_speed
 
     groups = [model] if model else [(name,) for name in shipped_models()]
-    speeds = [measure_speed(group, sample_rate=rate, audio_s=seconds) for group in groups]
+    chosen = Backend(backend or "cpu", delegate)
+    speeds = [
+        measure_speed(group, sample_rate=rate, audio_s=seconds, backend=chosen) for group in groups
+    ]
     rows = rounded(to_builtins(speeds))
     if as_json:
         print("\n".join(map(json.dumps, rows)))

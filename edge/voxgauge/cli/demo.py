@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 @click.command()
 @options.model
+@options.backend
 @options.broker
 @options.listen
 @options.fast
@@ -41,9 +42,10 @@ def demo(repeat: bool | None, **flags: Any) -> None:
         settings = load_settings(flags | fixed, {})
         access = load_access(settings, os.environ) if settings.dashboard else None
         # In a folder of its own, so that no made-up trend is published.
-        simulated = Path(folder, "simulated")
-        if access:
-            fill_simulated(simulated, Bundle.find(settings.model[0]).spec, zone=system_zone())
+        spec = Bundle.find(settings.model[0]).spec
+        simulated = Path(folder, "simulated") if access and spec.trend else None
+        if simulated:
+            fill_simulated(simulated, spec, zone=system_zone())
         if repeat is None:
             repeat = settings.dashboard and not settings.fast and sys.stdout.isatty()
         log.info("scoring a synthetic voice, not a real person; nothing is played aloud")

@@ -39,6 +39,28 @@ channel = click.option(
     metavar="N",
     help="Score this channel, counted from 1. Default: the loudest.",
 )
+rig = together(
+    click.option(
+        "--ears", metavar="L,R", help="A hearing model's channels. Default: 1,2 of stereo."
+    ),
+    click.option(
+        "--hearing-loss",
+        metavar="LOSS",
+        help="none (default), mild, moderate, moderately_severe, dB HL, or 'left=... right=...'.",
+    ),
+    click.option(
+        "--full-scale-db-spl",
+        type=float,
+        metavar="DB",
+        help="The rig's sound level at 0 dBFS. Default: assume a comfortable level.",
+    ),
+)
+backend = together(
+    click.option(
+        "--backend", type=click.Choice(["cpu", "gpu"], case_sensitive=False), help="Default: cpu."
+    ),
+    click.option("--delegate", type=Path, metavar="FILE", help="A LiteRT delegate's library."),
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 broker_login = together(
     click.option("--username", metavar="NAME", help="For the broker."),

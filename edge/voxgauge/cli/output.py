@@ -1,8 +1,10 @@
 """Errors, log lines and tables, each safe to print whatever text they hold."""
 
 import logging
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from voxgauge.text import printable
 
@@ -20,10 +22,19 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 class _LineHandler(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        # Descriptor 2 itself is pointed elsewhere while native libraries start.
+        self._stderr = os.dup(2)
+
     def emit(self, record: logging.LogRecord) -> None:
         level = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
-        # Looked up each time, since the live view swaps it to keep lines above the meters.
-        sys.stderr.write(f"{level}{printable(record.getMessage())}\n")
+        line = f"{level}{printable(record.getMessage())}\n"
+        with suppress(OSError):  # The log may be a file on a full disk.
+            if sys.stderr is sys.__stderr__:
+                os.write(self._stderr, line.encode(errors="backslashreplace"))
+            else:  # The live view swaps it, to keep lines above the meters.
+                sys.stderr.write(line)
 
 
 def start_logging(*, verbose: bool) -> None:

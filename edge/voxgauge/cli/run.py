@@ -21,8 +21,11 @@ from voxgauge.cli.output import start_logging
 @click.option("--recorded-at", metavar="TIME", help="When the input began, as 2025-03-01T09:30.")
 @click.option("--microphone-name", metavar="NAME", help="Each name has its own baseline.")
 @options.model
+@options.rig
+@options.backend
 @click.option("--id", metavar="NAME", help="The device's name in topics. Default: a random one.")
 @options.state_dir
+@click.option("--store-limit-mb", metavar="MB", help="The history's size cap. Default: 1000.")
 @click.option("--time-zone", metavar="ZONE", help="As Europe/Oslo. Default: the system's.")
 @click.option("--session-limit-s", metavar="S", help="End a forgotten session. Default: 3600.")
 @click.option("--session-silence-s", metavar="S", help="End a silent session. Default: 300.")

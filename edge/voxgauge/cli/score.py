@@ -1,45 +1,40 @@
 """voxgauge score"""
 
-import csv
-import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from voxgauge.cli import options
-from voxgauge.cli.output import complain, print_table
+from voxgauge.cli.output import complain
+from voxgauge.cli.score_rows import Layout, Row
 from voxgauge.errors import AudioError, SettingsError
-from voxgauge.results import VoiceMeasures
-from voxgauge.text import spreadsheet_text
 
-_COLUMNS = (
-    *("file", "model", "score", "severity", "reason", "speech_s"),
-    *VoiceMeasures.__struct_fields__,
-)
-# The table has to fit a terminal.
-_SHORT_NAMES = {
-    "level_dbfs": "dBFS",
-    "level_db_spl": "dB_SPL",
-    "pitch_range_semitones": "range_st",
-    "syllables_per_s": "syll/s",
-    "pause_share": "pauses",
-    "longest_vowel_s": "vowel_s",
-}
-_Row = dict[str, Any]
+if TYPE_CHECKING:
+    from voxgauge.batch import Job
+    from voxgauge.profile import Profile
+
+_MANIFEST_SUFFIXES = (".csv", ".tsv")
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=Path, metavar="PATH...")
+@click.argument("paths", nargs=-1, type=Path, metavar="PATH...")
+@click.option("--manifest", type=Path, metavar="FILE", help="A table of files, one a row.")
 @options.model
 @options.channel
+@options.rig
+@options.backend
 @options.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option(
-    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Default: every core, for many files."
+    "--jobs",
+    "processes",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Default: every core, for many files.",
 )
 @click.option(
     "--profile", "use_profile", is_flag=True, help="Score only the enrolled voice, and give dB SPL."
@@ -47,89 +42,111 @@ _Row = dict[str, Any]
 @click.option("--state-dir", type=Path, metavar="DIR", help="Use this folder's profile.")
 def score(
     paths: tuple[Path, ...],
+    manifest: Path | None,
     model: tuple[str, ...],
-    channel: int | None,
+    backend: Any,
+    delegate: Path | None,
     as_json: bool,
     as_csv: bool,
-    jobs: int | None,
+    processes: int | None,
     use_profile: bool,
     state_dir: Path | None,
+    **for_each_file: Any,
 ) -> None:
-    """Give each audio file one result. Folders are walked."""
-    from msgspec import to_builtins
-
-    from voxgauge.batch import find_audio, score_files
-    from voxgauge.messages import rounded
+    """Give each audio file one result. Folders are walked, and a .csv or .tsv is a manifest."""
+    from voxgauge.batch import Engine, score_files
+    from voxgauge.ears import NEEDS_HEARING_MODEL
+    from voxgauge.models.backend import Backend
     from voxgauge.models.bundle import DEFAULT_MODEL
-    from voxgauge.profile import Profile
-    from voxgauge.state_folder import default_state_folder
 
+    if not paths and not manifest:
+        raise click.UsageError("give a file, a folder or a --manifest")
     if as_json and as_csv:
         raise click.UsageError("give --json or --csv, not both")
-    profile = None
-    if use_profile or state_dir:
-        folder = state_dir or _configured_folder() or default_state_folder()
-        profile = Profile.load(folder)
-        if not profile.voiceprint and not profile.calibration("file"):
-            raise SettingsError(
-                f"{folder} has no profile for recordings: run enroll, or calibrate --input"
-            )
-    found = list(find_audio(paths))
-    files = [item for item in found if isinstance(item, Path)]
-    errors = [item for item in found if isinstance(item, AudioError)]
+    profile = _profile(state_dir) if use_profile or state_dir else None
+    engine = Engine(model or (DEFAULT_MODEL,), profile, Backend(backend or "cpu", delegate))
+    jobs, errors = _jobs(paths, manifest, _usual_job(**for_each_file))
+    kinds = engine.kinds()
+    if "hearing" not in kinds and any(
+        j.ears or j.hearing_loss or j.full_scale_db_spl for j in jobs
+    ):
+        raise SettingsError(NEEDS_HEARING_MODEL)
+    if any(job.channel and job.ears for job in jobs):
+        raise SettingsError("give channel or ears, not both")
     for error in errors:
         complain(str(error))
+    layout = Layout(kinds, (name for job in jobs for name in job.notes))
 
-    def rows() -> Iterator[_Row]:
-        outcomes = score_files(
-            files, model or (DEFAULT_MODEL,), channel=channel, jobs=jobs, profile=profile
-        )
+    def rows() -> Iterator[Row]:
+        outcomes = score_files(jobs, engine, processes=processes)
         # Rows that stream onto the same terminal already show the progress.
         streaming = (as_json or as_csv) and sys.stdout.isatty()
-        if len(files) > 1 and sys.stderr.isatty() and not streaming:
-            outcomes = _with_progress(outcomes, len(files))
-        for outcome in outcomes:
+        if len(jobs) > 1 and sys.stderr.isatty() and not streaming:
+            outcomes = _with_progress(outcomes, len(jobs))
+        for job, outcome in zip(jobs, outcomes, strict=True):
             if isinstance(outcome, AudioError):
                 errors.append(outcome)
                 complain(str(outcome))
             else:
-                yield from (dict.fromkeys(_COLUMNS) | row for row in rounded(to_builtins(outcome)))
+                yield from (layout.row(verdict, job.notes) for verdict in outcome)
 
-    (_print_json if as_json else _print_csv if as_csv else _print_columns)(rows())
+    (layout.print_json if as_json else layout.print_csv if as_csv else layout.print_table)(rows())
     sys.exit(1 if errors else 0)
 
 
-def _configured_folder() -> Path | None:
-    from voxgauge.settings import load_settings
+def _usual_job(
+    channel: int | None, ears: str | None, hearing_loss: str | None, full_scale_db_spl: float | None
+) -> "Job":
+    from voxgauge.batch import Job
+    from voxgauge.ears import parse_ears
+    from voxgauge.hearing import HearingLoss, check_full_scale
 
-    return load_settings({}, os.environ, None).state_dir
+    check_full_scale(full_scale_db_spl)
+    loss = None if hearing_loss is None else HearingLoss.parse(hearing_loss)
+    return Job(Path(), channel, None if ears is None else parse_ears(ears), loss, full_scale_db_spl)
+
+
+def _jobs(
+    paths: Iterable[Path], manifest: Path | None, usual: "Job"
+) -> tuple[list["Job"], list[AudioError]]:
+    from msgspec.structs import replace
+
+    from voxgauge.batch import find_audio
+
+    jobs, errors = [], []
+    for path in [*paths, *([manifest] if manifest else [])]:
+        if path == manifest or path.suffix.lower() in _MANIFEST_SUFFIXES:
+            from voxgauge.manifest import read_manifest
+
+            jobs += read_manifest(path, usual)
+            continue
+        for found in find_audio([path]):
+            if isinstance(found, AudioError):
+                errors.append(found)
+            else:
+                jobs.append(replace(usual, file=found))
+    return jobs, errors
+
+
+def _profile(folder: Path | None) -> "Profile":
+    from voxgauge.profile import Profile
+    from voxgauge.settings import load_settings
+    from voxgauge.state_folder import default_state_folder
+
+    folder = folder or load_settings({}, os.environ, None).state_dir or default_state_folder()
+    profile = Profile.load(folder)
+    if not profile.voiceprint and not profile.calibration("file"):
+        raise SettingsError(
+            f"{folder} has no profile for recordings: run enroll, or calibrate --input"
+        )
+    return profile
 
 
 def _with_progress(items: Iterable[Any], total: int) -> Iterator[Any]:
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import MofNCompleteColumn, Progress
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
         yield from progress.track(items, total, description="Scoring")
-
-
-def _print_json(rows: Iterable[_Row]) -> None:
-    for row in rows:
-        print(json.dumps(row), flush=True)
-
-
-def _print_csv(rows: Iterable[_Row]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(_COLUMNS)
-    for row in rows:
-        cells = (row[column] for column in _COLUMNS)
-        writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in cells)
-
-
-def _print_columns(rows: Iterable[_Row]) -> None:
-    def cell(row: _Row, column: str) -> str:
-        value, form = row[column], ".0%" if column == "pause_share" else ".1f"
-        return "-" if value is None else value if isinstance(value, str) else f"{value:{form}}"
-
-    if cells := [[cell(row, column) for column in _COLUMNS] for row in rows]:
-        print_table([_SHORT_NAMES.get(column, column) for column in _COLUMNS], cells)

@@ -25,8 +25,8 @@ class LineView:
     def show(self, message: Message) -> None:
         match message:
             case Score():
-                values = message.offset_s, message.model, message.score, message.severity or ""
-                log.debug("%7.2f s  %s %3.0f %s", *values)
+                values = message.offset_s, message.model, describe_score(message)
+                log.debug("%7.2f s  %s %s", *values)
             case Summary():
                 log.info("%s", describe_summary(message))
             case Trend() if message.direction != self._direction:
@@ -41,11 +41,24 @@ class LineView:
                 log.warning("%s: %s", message.task, message.problem)
 
 
+def describe_score(rated: Score | Summary) -> str:
+    words = [f"{rated.score:.0f}", rated.severity]
+    if (rated.left, rated.right) != (None, None):
+        left, right = ("-" if ear is None else f"{ear:.0f}" for ear in (rated.left, rated.right))
+        words.append(f"(left {left}, right {right})")
+    if rated.hearing_loss:
+        words.append(f"with hearing loss {rated.hearing_loss}")
+        if rated.full_scale_db_spl:
+            words.append(f"at {rated.full_scale_db_spl:g} dB SPL full scale")
+    return " ".join(filter(None, words))
+
+
 def describe_summary(summary: Summary) -> str:
-    head = f"{summary.kind} summary, {summary.model}:"
+    label = f" ({summary.label})" if summary.label else ""
+    head = f"{summary.kind} summary{label}, {summary.model}:"
     if summary.score is None:
         return f"{head} no score ({summary.reason})"
-    return f"{head} {summary.score:.0f} {summary.severity}, {summary.speech_s:.0f} s of speech"
+    return f"{head} {describe_score(summary)}, {summary.speech_s:.0f} s of speech"
 
 
 def describe_trend(trend: Trend) -> str:
@@ -56,4 +69,6 @@ def describe_trend(trend: Trend) -> str:
 
 
 def describe_session(session: SessionState) -> str:
-    return f"{session.state} ({session.label})" if session.label else session.state
+    return (
+        f"{session.state} ({session.label})" if session.session and session.label else session.state
+    )

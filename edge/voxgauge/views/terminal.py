@@ -48,6 +48,7 @@ class TerminalView:
                 self._notes["trend"] = describe_trend(message)
             case SessionState():
                 self._notes["session"] = describe_session(message)
+                self._notes["hearing loss"] = message.hearing_loss or ""
             case Health():
                 state = "" if message.microphone == "unused" else f": {message.microphone}"
                 self._notes["input"] = message.source + state
@@ -69,6 +70,10 @@ class TerminalView:
             style = "bold" if time.monotonic() - shown_at < _SCORE_FADES_S else "dim"
             verdict = Text(printable(f"{score.score:.0f} {score.severity or ''}"), style)
             meters.add_row(model, _bar(score.score / 100, "green"), verdict)
+            if (score.left, score.right) != (None, None):
+                for side, ear in (("  left", score.left), ("  right", score.right)):
+                    reading = "-" if ear is None else f"{ear:.0f}"
+                    meters.add_row(side, _bar((ear or 0) / 100, "green"), Text(reading, style))
         view = Table.grid()
         view.add_row(meters)
         for name, note in self._notes.items():
