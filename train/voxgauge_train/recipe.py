@@ -10,6 +10,7 @@ import numpy as np
 import yaml
 from msgspec import Meta, Struct
 
+from voxgauge.descriptors import NAMES
 from voxgauge.features import FrontEnd
 from voxgauge.models.spec import Scale
 from voxgauge_train.errors import RecipeError
@@ -21,6 +22,8 @@ _Share = Annotated[float, Meta(ge=0, lt=1)]
 # The CNN needs 24 frames to fill one column.
 _Crop = Annotated[int, Meta(ge=24, le=10_000)]
 
+Preprocessing = Literal["non_speech", "trim", "normalise"]
+
 
 class SplitPlan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     by: Literal["speaker", "clip"] = "speaker"
@@ -29,10 +32,19 @@ class SplitPlan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     test_speakers: tuple[str, ...] = ()  # Named instead of drawn.
 
 
+class DescriptorPlan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    selection: Literal["iaoa", "aoa", "filter", "random"] = "iaoa"
+    count: Annotated[int, Meta(ge=1, le=len(NAMES))] = 350
+    population: Annotated[int, Meta(ge=2, le=1000)] = 30
+    iterations: _Count = 200
+    gan_steps: Annotated[int, Meta(ge=0)] = 1000  # 0 leaves the classes as they are.
+    windows: Annotated[int, Meta(ge=1, le=100)] = 4  # Seconds described in each copy of a clip.
+
+
 class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """docs/training.md describes each field."""
 
-    architecture: Literal["cnn", "lstm"]
+    architecture: Literal["cnn", "lstm", "dbgnet", "mobilenetv2", "resnet50", "vgg16"]
     description: str = ""
     front_end: FrontEnd = FrontEnd()
     labels: tuple[str, ...] = ("typical", "mild", "moderate", "severe")
@@ -56,6 +68,10 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     batch_norm: bool = False
     mixed_bfloat16: bool = False
     xla: bool = False
+    descriptors: DescriptorPlan = DescriptorPlan()  # For dbgnet.
+    preprocess: tuple[Preprocessing, ...] = ()
+    convolutions: Annotated[int, Meta(ge=1, le=4)] = 3  # For the cnn.
+    imagenet_weights: bool = False  # For the stock image networks.
 
     def __post_init__(self) -> None:
         if len({label.lower() for label in self.labels}) < max(2, len(self.labels)):
@@ -67,10 +83,37 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise ValueError(f"unlabelled_as is not one of the labels {list(self.labels)}")
         if self.batch_norm and self.architecture != "cnn":
             raise ValueError("batch_norm is for the cnn only")
+        if self.convolutions != 3 and self.architecture != "cnn":
+            raise ValueError("convolutions is for the cnn only")
+        if self.descriptors != DescriptorPlan() and not self.described:
+            raise ValueError("descriptors is for dbgnet only")
+        if self.described and (self.crop_frames or self.front_end != FrontEnd()):
+            raise ValueError("dbgnet takes no crop_frames or front_end")
+        if self.imagenet_weights and not self.is_stock:
+            raise ValueError("imagenet_weights is for the stock image networks only")
+        if (self.convolutions == 4 or self.is_stock) and min(self.crop_frames or [48]) < 48:
+            raise ValueError("so deep a network needs crop_frames of 48 or more")
         if self.crop_frames and self.crop_frames[0] > self.crop_frames[1]:
             raise ValueError("crop_frames is [shortest, longest]")
         if self.front_end.hop_samples % 64 or self.front_end.hop_samples > 1024:
             raise ValueError("front_end.hop_samples must be a multiple of 64, up to 1024")
+
+    @property
+    def described(self) -> bool:
+        return self.architecture == "dbgnet"
+
+    @property
+    def is_stock(self) -> bool:
+        return self.architecture not in ("cnn", "lstm", "dbgnet")
+
+    @property
+    def research_only(self) -> str | None:
+        """What in this recipe the runtime cannot do."""
+        if self.preprocess:
+            return f"preprocess: {self.preprocess[0]} needs a whole clip"
+        if self.is_stock:
+            return f"{self.architecture} has no streaming form"
+        return "only 3 convolutions have a streaming form" if self.convolutions != 3 else None
 
     @property
     def scale(self) -> Scale:

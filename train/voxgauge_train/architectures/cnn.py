@@ -10,14 +10,17 @@ from voxgauge_train.architectures.step import STEP_FRAMES, Step
 
 CONTEXT = "window"
 CONTEXT_FRAMES = 128
+HOP_FRAMES = STEP_FRAMES
 _ROWS = 128
 _CONVOLUTIONS = ("conv0", "conv1", "conv2")
-_FILTERS = (32, 64, 128)
+_FILTERS = (32, 64, 128, 256)  # The paper has the first three.
 _WINDOW_COLUMNS = 14  # What three convolutions and pools leave of a window.
 _RAMP = np.linspace(-1, 1, _ROWS, dtype=np.float32)
 
 
-def build(front_end: FrontEnd, classes: int, *, batch_norm: bool = False) -> keras.Model:
+def build(
+    front_end: FrontEnd, classes: int, *, batch_norm: bool = False, convolutions: int = 3
+) -> keras.Model:
     """Takes (batch, frames, width). The global average allows crops shorter than the window.
 
     `batch_norm` only helps training: `final_weights` folds it away.
@@ -28,8 +31,9 @@ def build(front_end: FrontEnd, classes: int, *, batch_norm: bool = False) -> ker
         layer = keras.layers.BatchNormalization(momentum=0.95, scale=False, name=f"{name}_norm")
         return [layer] if batch_norm else []
 
-    layers = [keras.Input((None, front_end.width)), _Channels(_stretch(front_end))]
-    for name, filters in zip(_CONVOLUTIONS, _FILTERS, strict=True):
+    layers = [keras.Input((None, front_end.width)), Channels(stretch(front_end))]
+    for index, filters in enumerate(_FILTERS[:convolutions]):
+        name = f"conv{index}"
         # Pooling first gives the same values as ReLU first, with a quarter of the work.
         layers += [
             keras.layers.Conv2D(filters, 3, kernel_initializer="he_uniform", name=name),
@@ -53,7 +57,7 @@ def build(front_end: FrontEnd, classes: int, *, batch_norm: bool = False) -> ker
 def final_weights(model: keras.Model) -> list[Floats]:
     """The weights with which a model without `batch_norm` computes what this one does."""
     layers, weights = {layer.name: layer for layer in model.layers}, []
-    for name in (*_CONVOLUTIONS, "hidden", "classes"):
+    for name in [name for name, layer in layers.items() if hasattr(layer, "kernel")]:
         kernel, bias = layers[name].get_weights()
         if norm := layers.get(f"{name}_norm"):
             shift, mean, variance = norm.get_weights()
@@ -67,7 +71,7 @@ def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
     """Convolves only the new frames, with the rows that each convolution still needs as state."""
     convolutions = [model.get_layer(name).get_weights() for name in _CONVOLUTIONS]
     hidden, classes = (model.get_layer(name).get_weights() for name in ("hidden", "classes"))
-    stretch = _stretch(front_end)
+    stretching = stretch(front_end)
     ramp = np.broadcast_to(_RAMP[:, None], (1, STEP_FRAMES + 2, _ROWS, 1))
 
     def block(rows: tf.Tensor, kernel: Floats, bias: Floats) -> tf.Tensor:
@@ -78,7 +82,7 @@ def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
         frames: tf.Tensor, recent: tf.Tensor, rows1: tf.Tensor, rows2: tf.Tensor, columns: tf.Tensor
     ) -> dict[str, tf.Tensor]:
         recent = tf.concat([recent, frames], axis=1)
-        image = recent if stretch is None else tf.matmul(recent, stretch)
+        image = recent if stretching is None else tf.matmul(recent, stretching)
         image = tf.reshape(image, (1, -1, _ROWS, 1))
         image = tf.concat([image[:, 1:], image[:, 1:] - image[:, :-1], ramp], axis=3)
         rows1 = tf.concat([rows1, block(image, *convolutions[0])], axis=1)
@@ -105,7 +109,7 @@ def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
     return Step(function, inputs, float_ops=("SOFTMAX",))
 
 
-class _Channels(keras.layers.Layer):
+class Channels(keras.layers.Layer):
     """The features, their change since the previous frame, and each row's position.
 
     Without the position, the global average cannot tell a low resonance from a high one.
@@ -123,7 +127,7 @@ class _Channels(keras.layers.Layer):
         return tf.stack([current, current - previous, tf.zeros_like(current) + _RAMP], axis=-1)
 
 
-def _stretch(front_end: FrontEnd) -> Floats | None:
+def stretch(front_end: FrontEnd) -> Floats | None:
     """The matrix that interpolates a frame to 128 rows, unless it is 128 bands already."""
     if front_end.cepstra is None and front_end.width == _ROWS:
         return None

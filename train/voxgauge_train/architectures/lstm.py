@@ -10,6 +10,7 @@ from voxgauge_train.architectures.step import STEP_FRAMES, Step
 
 CONTEXT = "utterance"
 CONTEXT_FRAMES = 512
+HOP_FRAMES = STEP_FRAMES
 _UNITS = 128
 # Only the matrix products are int8. Rounding the cell state at every frame would erase what it
 # gathers slowly, and these operators are a small part of the work.
@@ -39,12 +40,14 @@ def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
     kernel, recurrent_kernel, bias = model.get_layer("lstm").get_weights()
     classes = model.get_layer("classes").get_weights()
     # At full size the converter cannot fold it into the kernel, which would undo its purpose.
-    scale = np.tile(feature_scale(front_end), (STEP_FRAMES, 1))
+    scale = np.tile(feature_scale(front_end), (1, STEP_FRAMES, 1))
 
     def function(frames: tf.Tensor, hidden: tf.Tensor, cell: tf.Tensor) -> dict[str, tf.Tensor]:
-        drives = (tf.reshape(frames, scale.shape) * scale) @ kernel + bias
+        # In one row, because the GPU accelerator takes rows for a batch.
+        drives = tf.reshape((frames * scale) @ kernel + bias, [1, -1])
         # XNNPACK splits four ways at most.
-        for drive in [row for part in tf.split(drives, 4) for row in tf.split(part, 4)]:
+        parts = tf.split(drives, 4, axis=1)
+        for drive in [row for part in parts for row in tf.split(part, 4, axis=1)]:
             admit, keep, candidate, emit = tf.split(drive + hidden @ recurrent_kernel, 4, axis=1)
             cell = tf.sigmoid(keep) * cell + tf.sigmoid(admit) * tf.tanh(candidate)
             hidden = tf.sigmoid(emit) * tf.tanh(cell)

@@ -15,12 +15,14 @@ from voxgauge_train.quiet import quiet
 @click.argument("run", type=EXISTING_FOLDER)
 @click.option("--out", required=True, type=FOLDER, help="The bundle's folder.")
 @click.option(
-    "--precision", type=click.Choice(get_args(Precision)), default="int8", show_default=True
+    "--precision",
+    type=click.Choice(get_args(Precision)),
+    help="[default: int8, or dynamic for dbgnet]",
 )
 @click.option("--name", help="The model's name in results and topics.  [default: the folder's]")
 @click.option("--terms", help="The training data's terms of use, which the model inherits.")
 def command(
-    run: Path, out: Path, precision: Precision, name: str | None, terms: str | None
+    run: Path, out: Path, precision: Precision | None, name: str | None, terms: str | None
 ) -> None:
     """Make a model bundle from the folder that fit wrote."""
     folder = RunFolder(run)

@@ -6,6 +6,7 @@ import click
 from msgspec.structs import replace
 
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, layout_option, read_and_report
+from voxgauge_train.fitting.start import Start
 from voxgauge_train.quiet import quiet
 from voxgauge_train.recipe import load_recipe, shipped_recipes
 
@@ -30,6 +31,12 @@ from voxgauge_train.recipe import load_recipe, shipped_recipes
     metavar="KEY=VALUE",
     help="Change a field of the recipe, such as epochs=5 or split.by=clip. Repeatable.",
 )
+@click.option(
+    "--from",
+    "source",
+    metavar="MODEL",
+    help="Start from the weights of a run, a bundle or a shipped model, to adapt it.",
+)
 @click.option("--cache", type=FOLDER, help="Where features are kept.  [default: beside the run]")
 def command(
     recipe: str,
@@ -40,6 +47,7 @@ def command(
     rooms: Path | None,
     hold_out: tuple[str, ...],
     overrides: tuple[str, ...],
+    source: str | None,
     cache: Path | None,
 ) -> None:
     """Train a recipe on one or more corpora.
@@ -50,10 +58,12 @@ def command(
     plan = load_recipe(recipe, overrides)
     if speakers := tuple(filter(None, map(str.strip, ",".join(hold_out).split(",")))):
         plan = replace(plan, split=replace(plan.split, test_speakers=speakers))
+    start = Start.find(source) if source else None
     read = [read_and_report(path, layout) for path in corpora]
     with quiet():
         from voxgauge_train.fitting.fit import fit
 
     cache = cache or out.absolute().parent / "feature-cache"
-    fit(plan, read, out, cache=cache, noise=noise, rooms=rooms, report=click.echo)
-    click.echo(f"Finished. Make a bundle with: voxgauge-train export {out} --out FOLDER")
+    fit(plan, read, out, cache=cache, noise=noise, rooms=rooms, start=start, report=click.echo)
+    advice = f" Make a bundle with: voxgauge-train export {out} --out FOLDER"
+    click.echo(f"Finished.{'' if plan.research_only else advice}")

@@ -10,6 +10,7 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 from voxgauge.tally import Verdict
 from voxgauge_train.corpora import Clip
 from voxgauge_train.errors import CorpusError
+from voxgauge_train.labels import class_of
 
 
 class ClassFigures(Struct, frozen=True):
@@ -42,7 +43,7 @@ def labelled(clips: Sequence[Clip], labels: Sequence[str]) -> list[Clip]:
     found = {clip.label for clip in clips if clip.label}
     if not found:
         raise CorpusError("no clip has a label: the manifest needs a severity or label column")
-    if unknown := found - {label.lower() for label in labels}:
+    if unknown := {label for label in found if class_of(label, labels) is None}:
         raise CorpusError(
             f"the label {min(unknown)!r} is not one of the model's ({', '.join(labels)})"
         )
@@ -50,13 +51,13 @@ def labelled(clips: Sequence[Clip], labels: Sequence[str]) -> list[Clip]:
 
 
 def measure(verdicts: Mapping[Clip, Verdict], labels: Sequence[str]) -> Metrics:
-    spelling = {label.lower(): label for label in labels}
     truth, predicted, by_speaker = [], [], defaultdict(list)
     for clip, verdict in verdicts.items():
-        if clip.label and verdict.score is not None:
-            truth.append(spelling[clip.label])
+        place = class_of(clip.label or "", labels)
+        if place is not None and verdict.score is not None:
+            truth.append(labels[place])
             predicted.append(verdict.severity)
-            by_speaker[clip.speaker].append((truth[-1], verdict.score))
+            by_speaker[clip.speaker].append((str(clip.label), verdict.score))
     declined = Counter(str(verdict.reason) for verdict in verdicts.values() if verdict.reason)
     if not truth:
         raise CorpusError(f"no clip got a score; the reasons are {dict(declined)}")

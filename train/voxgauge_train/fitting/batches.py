@@ -34,6 +34,7 @@ class Batcher:
     """A `window` ends in speech and has silence before the recording's start.
 
     An `utterance` lies within the speech and is followed by zeros, which the network masks.
+    With `descriptors`, a cut is one of the recording's rows.
     """
 
     def __init__(
@@ -43,7 +44,7 @@ class Batcher:
         context_frames: int,
         crop_frames: tuple[int, int] | None,
     ) -> None:
-        self._windowed = context == "window"
+        self._windowed, self._described = context == "window", context == "descriptors"
         self._crop_frames = crop_frames or ((context_frames,) * 2 if self._windowed else None)
         silence = extract(np.zeros(front_end.hop_samples, np.float32), front_end)[0]
         self._padding = silence if self._windowed else np.zeros_like(silence)
@@ -64,6 +65,9 @@ class Batcher:
     def _cut(self, example: Example, rng: Generator) -> _Cut:
         recording = example.copies[int(rng.integers(len(example.copies)))]
         speech, total = recording.speech, len(recording.stored)
+        if self._described:
+            row = int(rng.integers(total))
+            return _Cut(recording, row, row + 1, example.target)
         length = total
         if self._crop_frames:
             length = round(np.exp(rng.uniform(*np.log(self._crop_frames))))
@@ -79,6 +83,8 @@ class Batcher:
         return _Cut(recording, start, min(start + length, end), example.target)
 
     def _stack(self, cuts: Sequence[_Cut]) -> Floats:
+        if self._described:
+            return np.stack([cut.recording.frames(cut.start, cut.end) for cut in cuts])
         length = max(cut.end - cut.start for cut in cuts)
         if not self._windowed:
             length += -length % _LENGTH_STEP

@@ -27,9 +27,17 @@ def recordings(
     if noise or rooms:
         variants = [*variants * recipe.clean_copy, *_augmentations(recipe, noise, rooms)]
     copies = defaultdict(list)
+    described = recipe.descriptors.windows if recipe.described else 0
     for corpus in corpora:
         for variant in variants:
-            found = cached_features(corpus.clips, recipe.front_end, cache, variant)
+            found = cached_features(
+                corpus.clips,
+                recipe.front_end,
+                cache,
+                variant,
+                preprocess=recipe.preprocess,
+                described=described,
+            )
             for path, recording in found.items():
                 copies[path].append(recording)
     return dict(copies)

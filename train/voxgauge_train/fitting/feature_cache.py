@@ -12,11 +12,15 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from voxgauge.descriptors import NAMES, VERSION
 from voxgauge.errors import AudioError
 from voxgauge.features import Floats, FrontEnd, extract
 from voxgauge.features.filters import cepstral_transform
 from voxgauge_train.activity import FRAME_SAMPLES, active_frames
 from voxgauge_train.corpora import Clip, load_audio
+from voxgauge_train.dbgnet.windows import described_seconds
+from voxgauge_train.fitting.preprocess import preprocessed
+from voxgauge_train.recipe import Preprocessing
 
 # The runtime pads a recording's end with silence up to the next hop.
 _TAIL_SAMPLES = 2048
@@ -47,20 +51,33 @@ def cached_features(
     front_end: FrontEnd,
     folder: Path,
     augmentation: Augmentation | None = None,
+    *,
+    preprocess: Sequence[Preprocessing] = (),
+    described: int = 0,
 ) -> dict[Path, Recording]:
-    """Each clip's frames, by its path. Clips that cannot be decoded or are silent are left out."""
+    """Each clip's frames, by its path. Clips that cannot be decoded or are silent are left out.
+
+    With `described`, the frames are the descriptors of that many of the clip's seconds.
+    """
     # Cepstra are a matrix product away from log-mel, so both are served by one cache.
     derived = bool(front_end.cepstra) and not front_end.energy_as_c0
     stored = replace(front_end, cepstra=None, lifter=0) if derived else front_end
     variant = augmentation and (augmentation.seed, augmentation.fingerprint)
-    entry = folder / _digest((stored, variant, fingerprint(clip.path for clip in clips)))
+    source = (VERSION, described) if described else stored
+    files = fingerprint(clip.path for clip in clips)
+    entry = folder / _digest((source, variant, files, *sorted(preprocess)))
     if not entry.is_dir():
-        _write(clips, stored, augmentation, entry)
+        analyses = (
+            _analyse(clip, number, stored, augmentation, preprocess, described)
+            for number, clip in enumerate(tqdm(clips, "features", leave=False, disable=None))
+        )
+        _write(analyses, entry)
     with np.load(entry / "index.npz") as index:
         ends, speech = index["ends"], index["speech"]
     if not ends[-1]:
         return {}
-    frames = np.asarray(np.memmap(entry / "frames.f16", np.float16, "r")).reshape(-1, stored.width)
+    width = len(NAMES) if described else stored.width
+    frames = np.asarray(np.memmap(entry / "frames.f16", np.float16, "r")).reshape(-1, width)
     transform = cepstral_transform(front_end) if derived else None
     return {
         clip.path: Recording(
@@ -81,9 +98,7 @@ def _digest(description: object) -> str:
     return hashlib.sha256(repr(description).encode()).hexdigest()[:20]
 
 
-def _write(
-    clips: Sequence[Clip], front_end: FrontEnd, augmentation: Augmentation | None, entry: Path
-) -> None:
+def _write(analyses: Iterable[tuple[Floats, NDArray[np.bool_]]], entry: Path) -> None:
     entry.parent.mkdir(parents=True, exist_ok=True)
     speech = [np.zeros(0, bool)]
     # An interrupted cache must not look like a finished one.
@@ -91,8 +106,7 @@ def _write(
         draft = Path(temporary) / "draft"
         draft.mkdir()
         with (draft / "frames.f16").open("wb") as file:
-            for number, clip in enumerate(tqdm(clips, "features", leave=False, disable=None)):
-                frames, flags = _analyse(clip, number, front_end, augmentation)
+            for frames, flags in analyses:
                 file.write(frames.astype(np.float16).tobytes())
                 speech.append(flags)
         ends = np.cumsum([len(flags) for flags in speech])
@@ -102,7 +116,12 @@ def _write(
 
 
 def _analyse(
-    clip: Clip, number: int, front_end: FrontEnd, augmentation: Augmentation | None
+    clip: Clip,
+    number: int,
+    front_end: FrontEnd,
+    augmentation: Augmentation | None,
+    preprocess: Sequence[Preprocessing],
+    described: int,
 ) -> tuple[Floats, NDArray[np.bool_]]:
     nothing = np.zeros(0, np.float32), np.zeros(0, bool)
     try:
@@ -112,9 +131,16 @@ def _analyse(
     if len(samples) < front_end.frame_samples + FRAME_SAMPLES or not samples.any():
         return nothing
     active = active_frames(samples)
+    rng = np.random.default_rng([*augmentation.seed, number] if augmentation else number)
     if augmentation:
-        samples = augmentation.degrade(samples, np.random.default_rng([*augmentation.seed, number]))
+        samples = augmentation.degrade(samples, rng)
+    if preprocess:
+        samples, active = preprocessed(samples, active, preprocess)
+    if not active.any():
+        return nothing
+    if described:
+        return described_seconds(samples, active, described, rng), np.ones(described, bool)
     frames = extract(np.pad(samples, (0, _TAIL_SAMPLES)), front_end)
     speech = np.zeros(len(frames), bool)
     speech[np.flatnonzero(active) * FRAME_SAMPLES // front_end.hop_samples] = True
-    return (frames, speech) if speech.any() else nothing
+    return frames, speech

@@ -11,7 +11,7 @@ import tensorflow as tf
 from tqdm import tqdm
 
 from voxgauge.features import Floats
-from voxgauge_train.architectures import ARCHITECTURES
+from voxgauge_train.architectures import ARCHITECTURES, build
 from voxgauge_train.errors import RunError
 from voxgauge_train.fitting import schedule
 from voxgauge_train.fitting.batches import Batcher, Example
@@ -23,17 +23,27 @@ _MOST_VALIDATION_BATCHES = 32
 
 
 def train(
-    recipe: Recipe, training: Sequence[Example], validation: Sequence[Example], run: RunFolder
+    recipe: Recipe,
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    run: RunFolder,
+    first_weights: Sequence[np.ndarray] = (),
 ) -> Iterator[Epoch]:
-    """Yields each epoch once it is saved, going on from the last one that `run` holds."""
+    """Yields each epoch once it is saved, going on from the last one that `run` holds.
+
+    `first_weights` replace as many of the model's random ones, from its input onwards.
+    """
     architecture = ARCHITECTURES[recipe.architecture]
     context = recipe.front_end, architecture.CONTEXT, architecture.CONTEXT_FRAMES
-    cropped, whole = Batcher(*context, recipe.crop_frames), Batcher(*context, None)
+    cropped, whole = Batcher(*context, recipe.crop_frames), final_batcher(recipe)
+    history, total = run.history(), schedule.total_steps(recipe, len(training))
+    if schedule.is_finished(recipe, history, total):
+        return
     learner = _Learner(recipe, np.stack([example.target for example in training]))
-    history = run.history()
+    for variable, value in zip(learner.model.weights, first_weights, strict=False):
+        variable.assign(value)
     if history:
         learner.restore(run.variables())
-    total = schedule.total_steps(recipe, len(training))
     while not schedule.is_finished(recipe, history, total):
         began, first = time.perf_counter(), history[-1].steps if history else 0
         count = min(math.ceil(len(training) / recipe.batch_size), total - first)
@@ -71,6 +81,14 @@ def train(
         yield history[-1]
 
 
+def final_batcher(recipe: Recipe) -> Batcher:
+    """Cuts as the trained model is to meet them: whole, unless it only ever saw shorter windows."""
+    architecture = ARCHITECTURES[recipe.architecture]
+    only_crops = architecture.CONTEXT == "window" and not recipe.uncropped_share
+    crop_frames = recipe.crop_frames if only_crops else None
+    return Batcher(recipe.front_end, architecture.CONTEXT, architecture.CONTEXT_FRAMES, crop_frames)
+
+
 def _means(sums: Sequence[tf.Tensor]) -> tuple[float, float]:
     loss, correct, count = np.array(sums, np.float64).sum(axis=0).tolist()
     return float(loss / count), float(correct / count)
@@ -83,9 +101,7 @@ class _Learner:
         keras.utils.set_random_seed(recipe.seed)
         keras.config.set_dtype_policy("mixed_bfloat16" if recipe.mixed_bfloat16 else "float32")
         try:
-            build = ARCHITECTURES[recipe.architecture].build
-            options = {"batch_norm": True} if recipe.batch_norm else {}
-            self.model = build(recipe.front_end, len(recipe.labels), **options)
+            self.model = build(recipe, training=True)
         finally:
             keras.config.set_dtype_policy("float32")
         # Clipping spares the LSTM the rare exploding gradient of a long utterance.
@@ -95,7 +111,7 @@ class _Learner:
         equal = np.ones(len(recipe.labels), np.float32)
         self._class_weights = balancing_weights(targets) if recipe.class_weights else equal
         batch = [
-            tf.TensorSpec((None, None, recipe.front_end.width)),
+            tf.TensorSpec(self.model.input_shape),
             tf.TensorSpec((None, len(recipe.labels))),
         ]
         # On a GPU the LSTM runs in cuDNN, which XLA cannot compile.

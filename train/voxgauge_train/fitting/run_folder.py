@@ -15,18 +15,28 @@ from voxgauge_train.errors import RunError
 from voxgauge_train.recipe import Recipe
 
 
+class Parent(Struct, frozen=True, kw_only=True):
+    """The model that a run started from."""
+
+    name: str
+    digest: str  # Of its weights.
+    speakers: list[str]
+    terms: str | None
+
+
 class Setup(Struct, frozen=True, kw_only=True):
     """All that decides a run's outcome."""
 
     recipe: Recipe
     corpora: list[str]
     augmentation: list[str]  # The names of the noise and room folders.
-    speakers: list[str]  # Of the training and validation parts.
+    speakers: list[str]  # Of the training and validation parts, and all that the parent heard.
     test_speakers: list[str]
     training_clips: int
     validation_clips: int
     test_clips: list[str]
     clips_digest: str
+    parent: Parent | None = None
 
 
 class Epoch(Struct, frozen=True, kw_only=True):

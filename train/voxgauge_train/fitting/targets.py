@@ -7,12 +7,13 @@ import numpy as np
 from voxgauge.features import Floats
 from voxgauge_train.corpora import Clip
 from voxgauge_train.errors import CorpusError
+from voxgauge_train.labels import class_of
 from voxgauge_train.recipe import Recipe
 
 
 def targets(clips: Sequence[Clip], recipe: Recipe) -> Floats:
     """Class probabilities, shaped (clips, labels)."""
-    values, labels = recipe.scale.values, [label.lower() for label in recipe.labels]
+    values, labels = recipe.scale.values, recipe.labels
     rows = np.zeros((len(clips), len(labels)), np.float32)
     for row, clip in zip(rows, clips, strict=True):
         label = clip.label or recipe.unlabelled_as
@@ -22,8 +23,8 @@ def targets(clips: Sequence[Clip], recipe: Recipe) -> Floats:
             raise CorpusError(
                 f"{clip.path}: has no label; add a severity column, or set unlabelled_as"
             )
-        elif label.lower() in labels:
-            row[labels.index(label.lower())] = 1
+        elif (place := class_of(label, labels)) is not None:
+            row[place] = 1
         else:
             raise CorpusError(
                 f"{clip.path}: its label {label!r} is not one of the recipe's labels"

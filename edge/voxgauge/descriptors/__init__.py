@@ -1,0 +1,6 @@
+"""DBGNet's input: 517 named measures of one second of speech. Imported only by such a model."""
+
+from voxgauge.descriptors.clip import CLIP_SAMPLES, CLIP_STEPS, latest_speech
+from voxgauge.descriptors.vector import NAMES, VERSION, describe
+
+__all__ = ["CLIP_SAMPLES", "CLIP_STEPS", "NAMES", "VERSION", "describe", "latest_speech"]

@@ -1,0 +1,1 @@
+"""What DBGNet fits before its network: the choice of descriptors, and the GAN."""
