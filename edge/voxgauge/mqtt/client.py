@@ -11,7 +11,16 @@ from paho.mqtt.enums import CallbackAPIVersion
 from voxgauge.mqtt.address import Address, Login
 
 KEEPALIVE_S = 30
-_LONGEST_BACKOFF_S = 15
+LONGEST_BACKOFF_S = 15
+_LARGEST_PACKET_BYTES = 256 << 10  # Far above any of our messages. The rest is read and dropped.
+
+
+class _TruncatingClient(Client):
+    """MQTT 3.1.1 cannot refuse a message, and paho would hold one of 256 MB several times over."""
+
+    def _sock_recv(self, bufsize: int) -> bytes:
+        del self._in_packet["packet"][_LARGEST_PACKET_BYTES:]
+        return super()._sock_recv(min(bufsize, _LARGEST_PACKET_BYTES))
 
 
 def new_client(
@@ -19,14 +28,14 @@ def new_client(
 ) -> Client:
     """It connects when its loop is started, and then retries for ever."""
     transport: Any = "websockets" if address.websocket else "tcp"
-    client = Client(CallbackAPIVersion.VERSION2, client_id, transport=transport)
+    client = _TruncatingClient(CallbackAPIVersion.VERSION2, client_id, transport=transport)
     if address.websocket:
         client.ws_set_options(address.path or "/mqtt")
     if login:
         client.username_pw_set(login.username, login.password)
     if tls:
         client.tls_set_context(tls)
-    client.reconnect_delay_set(1, _LONGEST_BACKOFF_S)
+    client.reconnect_delay_set(1, LONGEST_BACKOFF_S)
     client.on_socket_open = _send_without_delay
     return client
 

@@ -3,6 +3,7 @@
 import logging
 import ssl
 import threading
+import time
 from collections import deque
 from contextlib import suppress
 from typing import Any
@@ -12,16 +13,18 @@ from paho.mqtt.enums import MQTTErrorCode
 from paho.mqtt.reasoncodes import ReasonCode
 
 from voxgauge.mqtt.address import Address, Login
-from voxgauge.mqtt.client import KEEPALIVE_S, connection_fault, new_client
+from voxgauge.mqtt.client import KEEPALIVE_S, LONGEST_BACKOFF_S, connection_fault, new_client
+from voxgauge.mqtt.inbox import Inbox
 from voxgauge.wakeup import Wakeup
 
 log = logging.getLogger(__name__)
 
-LARGEST_COMMAND_BYTES = 4096
-_MOST_WAITING_COMMANDS = 256
 _MOST_UNACKNOWLEDGED = 512
 _PATIENCE_S = 3.0
 _BURST = 128
+# A broker drops a client when another connects with its id, and then the two take turns.
+_BRIEF_CONNECTION_S = 2 * LONGEST_BACKOFF_S
+_BRIEF_CONNECTIONS_OF_A_CLASH = 5
 
 
 class Link:
@@ -43,20 +46,21 @@ class Link:
         self.births = 0  # How often `birth_topic`, a full topic, has said `online`.
         self._birth_topic = birth_topic
         self.connected = False
-        self.commands: deque[bytes] = deque(maxlen=_MOST_WAITING_COMMANDS)
+        self.inbox = Inbox()
         # While it is set, `acknowledged` gets the id of each message that has gone.
         self.watching = False
         self.acknowledged: deque[int] = deque(maxlen=1 << 16)
         self._tried, self._closed = threading.Event(), threading.Event()
         self._closing = False
         self._faults: set[str] = set()
-        self._sent = 0
+        self._sent = self._brief_connections = 0
+        self._connected_at = 0.0
         self._client = client = new_client(address, client_id, login, tls)
         client.will_set(f"{prefix}/status", "offline", qos=1, retain=True)
         client.max_queued_messages_set(_MOST_UNACKNOWLEDGED)
         client.on_connect, client.on_connect_fail = self._on_connect, self._on_connect_fail
         client.on_disconnect, client.on_message = self._on_disconnect, self._on_message
-        client.on_publish = self._on_publish
+        client.on_publish, client.on_subscribe = self._on_publish, self._on_subscribe
 
     def open(self) -> None:
         """Waits briefly for the first attempt, so that a recording's first scores are not lost."""
@@ -98,18 +102,27 @@ class Link:
         if reason.is_failure:
             self._report(f"refused the connection ({reason})")
             return
-        client.subscribe(f"{self._prefix}/command", qos=1)
-        if self._birth_topic:
-            client.subscribe(self._birth_topic, qos=1)
+        topics = [self.topic("command"), self._birth_topic]
+        client.subscribe([(topic, 1) for topic in topics if topic])
+
+    def _on_subscribe(
+        self, client: Client, _: Any, __: Any, reasons: list[ReasonCode], ___: Any
+    ) -> None:
+        """By now paho has repeated what the last connection cut off, so nothing old follows."""
         client.publish(f"{self._prefix}/status", "online", qos=1, retain=True)
-        log.info("connected to %s", self._address)
-        self._faults.clear()
+        if not self._clashing:
+            log.info("connected to %s", self._address)
+            self._faults.clear()
+            if reasons[0].is_failure:
+                log.warning("broker %s refused the subscription to commands", self._address)
+        self._connected_at = time.monotonic()
         self.connections += 1
         self.connected = True
         self._tried.set()
         self._wakeup.set()
 
     def _on_connect_fail(self, *_: Any) -> None:
+        self._count_brief_connections(0)
         self._report(connection_fault())
 
     def _on_disconnect(self, *_: Any) -> None:
@@ -117,15 +130,21 @@ class Link:
         if self._closing:
             self._closed.set()
         elif was_connected:
-            self._report("dropped the connection")
+            brief = time.monotonic() - self._connected_at < _BRIEF_CONNECTION_S
+            self._count_brief_connections(self._brief_connections + 1 if brief else 0)
+            self._report(
+                "keeps dropping the connection; does another device have the same id?"
+                if self._clashing
+                else "dropped the connection"
+            )
         elif not self._faults:
             self._report("hung up before the login; it may want TLS or a client certificate")
 
     def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
         # A retained command is an old one, replayed by the broker.
         if message.topic == f"{self._prefix}/command" and message.payload and not message.retain:
-            self.commands.append(bytes(message.payload[: LARGEST_COMMAND_BYTES + 1]))
-            self._wakeup.set()
+            if self.inbox.offer(message.payload):
+                self._wakeup.set()
         elif (message.topic, message.payload) == (self._birth_topic, b"online"):
             self.births += 1
             self._wakeup.set()
@@ -134,6 +153,17 @@ class Link:
         if self.watching:
             self.acknowledged.append(message_id)
             self._wakeup.set()
+
+    @property
+    def _clashing(self) -> bool:
+        return self._brief_connections >= _BRIEF_CONNECTIONS_OF_A_CLASH
+
+    def _count_brief_connections(self, count: int) -> None:
+        """Each turn of a clash republishes everything, so those come as seldom as they can."""
+        was_clashing, self._brief_connections = self._clashing, count
+        if self._clashing != was_clashing:
+            shortest_s = LONGEST_BACKOFF_S if self._clashing else 1
+            self._client.reconnect_delay_set(shortest_s, LONGEST_BACKOFF_S)
 
     def _report(self, fault: str) -> None:
         """Each cause is logged once in an outage, however many attempts it takes."""

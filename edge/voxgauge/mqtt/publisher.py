@@ -1,5 +1,6 @@
 """Puts each message on its topic with its delivery, and empties the outbox."""
 
+import time
 from collections.abc import Mapping
 
 import msgspec
@@ -11,6 +12,7 @@ from voxgauge.store import Store
 _RETAINED_TOPICS = {Trend: "trend", SessionState: "session", Setup: "setup", Health: "health"}
 # Few enough that a live score never waits long behind a backlog.
 _SUMMARIES_IN_FLIGHT = 16
+_RESEND_SHARE = 0.1  # Of the loop's time, however often `resend` is asked for.
 
 
 class Publisher:
@@ -32,11 +34,13 @@ class Publisher:
         self._in_flight: dict[int, int] = {}  # From message id to seq.
         self._delivered: set[int] = set()  # Acknowledged, but still in the outbox on disk.
         self._outbox_changed = True
+        self._resend_from: int | None = None
+        self._resend_at = 0.0
 
     @property
     def idle(self) -> bool:
         """Whether the broker has everything in the outbox."""
-        return not (self._in_flight or self._outbox_changed)
+        return not (self._in_flight or self._outbox_changed) and self._resend_from is None
 
     def publish(self, message: Message) -> None:
         """For everything but summaries, which go through the store."""
@@ -50,11 +54,19 @@ class Publisher:
             self._retained[topic] = payload
             self._send_retained(topic)
 
-    def outbox_changed(self) -> None:
+    def outbox_changed(self, *, again_from_seq: int | None = None) -> None:
+        """From `again_from_seq` on, acknowledgements of what was sent earlier do not count."""
         self._outbox_changed = True
+        if (first := again_from_seq) is not None:
+            self._in_flight = {key: seq for key, seq in self._in_flight.items() if seq < first}
+            self._delivered = {seq for seq in self._delivered if seq < first}
 
-    def pump(self) -> None:
-        """Catch up with the link. Call it on every turn of the loop; it is cheap when idle."""
+    def resend(self, from_seq: int) -> None:
+        if self._resend_from is None or from_seq < self._resend_from:
+            self._resend_from = from_seq
+
+    def republish(self) -> None:
+        """Send the retained state that the broker may lack. It is cheap when there is none."""
         link = self._link
         if (restarts := (link.connections, link.births)) != self._restarts:
             # The broker or a consumer may have restarted, and lost what it knew.
@@ -63,6 +75,15 @@ class Publisher:
         if self._unsent and link.connected:
             for topic in [topic for topic in self._retained if topic in self._unsent]:
                 self._send_retained(topic)
+
+    def drain(self) -> None:
+        """Move the outbox along. If the store raises, it can be called again."""
+        link = self._link
+        if self._resend_from is not None and (began := time.monotonic()) >= self._resend_at:
+            self._store.requeue(self._resend_from)
+            self.outbox_changed(again_from_seq=self._resend_from)
+            self._resend_from = None
+            self._resend_at = began + (time.monotonic() - began) / _RESEND_SHARE
         while link.acknowledged:
             if (seq := self._in_flight.pop(link.acknowledged.popleft(), None)) is not None:
                 self._delivered.add(seq)
@@ -75,13 +96,6 @@ class Publisher:
                 self._delivered.clear()
             if self._outbox_changed:
                 self._send_batch()
-
-    def resend(self, from_seq: int) -> None:
-        self._store.requeue(from_seq)
-        # Whoever asks has missed these too, so their acknowledgements must not dequeue them.
-        self._in_flight = {key: seq for key, seq in self._in_flight.items() if seq < from_seq}
-        self._delivered = {seq for seq in self._delivered if seq < from_seq}
-        self._outbox_changed = True
 
     def _send_batch(self) -> None:
         batch = self._store.outbox(_SUMMARIES_IN_FLIGHT if self._link.connected else 1)

@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 import numpy as np
 from msgspec import Struct
 
+from voxgauge.clock import WallClock
 from voxgauge.errors import AudioError
 
 MicrophoneState = Literal["listening", "silent", "stalled", "busy", "missing", "unused"]
@@ -27,6 +28,7 @@ class Source(Protocol):
     name: str  # The microphone's name, `file` or `pipe`.
     recording_id: str  # The same only for the same recording.
     live: bool  # A live source cannot wait for its reader, and hears whoever is in the room.
+    clock: WallClock  # It dates audio that has no stated time. The reader polls it.
 
     def read(self, wanted_s: float) -> Block | None:
         """Sleep until about `wanted_s` of audio is there, and return it. None means the end.

@@ -11,6 +11,7 @@ from voxgauge.sources import MicrophoneState
 
 _CARD_NUMBER = re.compile(r"\s*\((plug)?hw:\d+,\d+\)")
 _ALSA_CARDS = Path("/proc/asound/cards")
+_HELD = "is held by another program, or this user is not in group audio"
 
 
 class Device(Struct, frozen=True, kw_only=True):
@@ -46,6 +47,8 @@ def find_device(
     if wanted is None:
         if default := next((device for device in devices if device.default), None):
             return default
+        if not devices and "capture" in _listing(alsa_cards.with_name("pcm")):
+            raise MicrophoneUnavailable("busy", f"the sound card {_HELD}")
         raise MicrophoneUnavailable("missing", f"there is no default microphone (found: {listed})")
     part = _CARD_NUMBER.sub("", wanted).casefold()
     matches = (
@@ -58,9 +61,11 @@ def find_device(
     if matches:
         names = ", ".join(repr(device.full_name) for device in matches)
         raise SettingsError(f"device {wanted!r} fits several microphones: {names}")
-    # PortAudio leaves out a card that it cannot open, while the kernel still lists it.
-    if alsa_cards.exists() and part.split(":")[0] in alsa_cards.read_text().casefold():
-        raise MicrophoneUnavailable(
-            "busy", f"{wanted!r} is held by another program, or this user is not in group audio"
-        )
+    if part.split(":")[0] in _listing(alsa_cards):
+        raise MicrophoneUnavailable("busy", f"{wanted!r} {_HELD}")
     raise MicrophoneUnavailable("missing", f"no microphone fits {wanted!r} (found: {listed})")
+
+
+def _listing(path: Path) -> str:
+    """PortAudio leaves out a card that it cannot open, while the kernel still lists it."""
+    return path.read_text(errors="replace").casefold() if path.exists() else ""

@@ -1,10 +1,11 @@
 """A recording, at the pace of speech or as fast as it can be read."""
 
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 
+from voxgauge.clock import WallClock
 from voxgauge.decoding import Recording
 from voxgauge.errors import AudioError
 from voxgauge.sources import Block, SourceHealth
@@ -26,7 +27,8 @@ class FileSource:
     ) -> None:
         self._recording, self._wakeup, self._fast = recording, wakeup, fast
         self.recording_id = f"{digest}/{recorded_at}"
-        self._recorded_at = recorded_at
+        self._recorded_at, self.clock = recorded_at, WallClock()
+        self._origin: float | None = None  # In steady time.
         self._held = next(recording.blocks, np.zeros((0, 1), np.float32))
         if not len(self._held):
             raise AudioError("the file holds no samples")
@@ -51,11 +53,12 @@ class FileSource:
         return Block(samples, rate)
 
     def time_at(self, offset_s: float) -> datetime:
-        if self._recorded_at is None:
+        if self._recorded_at:
+            return self._recorded_at + timedelta(seconds=offset_s)
+        if self._origin is None:
             # A fast import is dated to end now, so that none of it lies in the future.
-            ago_s = self._recording.duration_s if self._fast else 0
-            self._recorded_at = datetime.now(UTC) - timedelta(seconds=ago_s)
-        return self._recorded_at + timedelta(seconds=offset_s)
+            self._origin = self.clock.steady() - (self._recording.duration_s if self._fast else 0)
+        return self.clock.date(self._origin + offset_s)
 
     def health(self) -> SourceHealth:
         return SourceHealth()

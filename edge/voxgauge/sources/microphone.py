@@ -2,14 +2,13 @@
 
 import logging
 import sys
-import time
 import uuid
-from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 
 import numpy as np
 from msgspec.structs import replace
 
+from voxgauge.clock import WallClock
 from voxgauge.errors import SettingsError
 from voxgauge.features import SAMPLE_RATE
 from voxgauge.models.spec import STEP_SAMPLES
@@ -21,7 +20,7 @@ from voxgauge.wakeup import Wakeup
 
 log = logging.getLogger(__name__)
 
-RETRY_S = 2.0
+RETRY_S = 1.0
 STALL_S = 2.0
 LONGEST_LAG_S = 3.0
 # Exact zeros come from a stuck driver, but also from a mute switch, so reopening is rare.
@@ -58,9 +57,10 @@ class Microphone:
         sample_rate: int | None = None,
         channels: int | None = None,
         channel: int | None = None,
-        clock: Callable[[], float] = time.monotonic,
+        clock: WallClock | None = None,
     ) -> None:
-        self._audio, self._wakeup, self._clock = audio, wakeup, clock
+        self._audio, self._wakeup, self.clock = audio, wakeup, clock or WallClock()
+        self._now = self.clock.steady
         self._wanted, self._channel = device, channel
         self._wanted_rate, self._wanted_channels = sample_rate, channels
         self.name = device or "default"
@@ -71,36 +71,36 @@ class Microphone:
         self._rate = SAMPLE_RATE
         self._wake_at_frames = _NEVER
         self._position_s = self._dropped_s = self._lag_s = self._zeros_s = 0.0
-        self._heard_at = self._retry_at = self._opened_at = clock()
-        self._origin = time.time()
+        self._heard_at = self._retry_at = self._opened_at = self._origin = self._now()
 
     def read(self, wanted_s: float) -> Block:
         block = self._reopen() if self._ring is None else self._listen(self._ring, wanted_s)
         self._position_s += block.gap_s + len(block.samples) / block.sample_rate
-        # The wall clock may jump, and a sound card's clock drifts from it.
+        # A sound card's clock drifts from the computer's.
         waiting_s = self._ring.waiting / self._rate if self._ring else 0
-        origin = time.time() - (self._clock() - self._heard_at) - waiting_s - self._position_s
+        origin = self._heard_at - waiting_s - self._position_s
         if abs(origin - self._origin) > _CLOCK_SLACK_S or not self._position_s - block.gap_s:
             self._origin = origin
         return block
 
     def time_at(self, offset_s: float) -> datetime:
-        return datetime.fromtimestamp(self._origin + offset_s, UTC)
+        return self.clock.date(self._origin + offset_s)
 
     def health(self) -> SourceHealth:
         return SourceHealth(microphone=self._state, lag_s=self._lag_s, dropped_s=self._dropped_s)
 
     def close(self) -> None:
         self._audio.stop()
-        self._ring = None
+        self._ring, self._lag_s = None, 0.0
 
     def _receive(self, data: memoryview, overflowed: bool) -> None:
         """The audio callback: it copies, and wakes the loop only when a window is complete."""
-        ring, now = self._ring, self._clock()
+        ring, now = self._ring, self._now()
         if ring is None:
             return
         lost = 0
-        if overflowed:  # PortAudio does not say by how much.
+        # PortAudio does not say how much it lost, nor that the computer slept.
+        if overflowed or now - self._heard_at > STALL_S:
             block = block_frames(self._rate)
             lost = max(round((now - self._heard_at) * self._rate) - block, block)
         ring.write(data, lost_frames=lost)
@@ -113,13 +113,13 @@ class Microphone:
         self._wake_at_frames = wanted = max(round(wanted_s * self._rate), 1)
         self._lag_s = max(ring.waiting - wanted, 0) / self._rate
         if ring.waiting < wanted:
-            self._wakeup.wait(STALL_S - (self._clock() - self._heard_at))
+            self._wakeup.wait(STALL_S - (self._now() - self._heard_at))
         self._wake_at_frames = _NEVER
         lost, samples = ring.read()
         self._dropped_s += lost / self._rate
         if len(samples):
             self._watch_for_zeros(samples)
-        elif self._clock() - self._heard_at >= STALL_S:
+        elif self._now() - self._heard_at >= STALL_S:
             self._report("stalled", f"{self.name!r} stopped sending audio")
             self.close()
         return Block(samples, self._rate, lost / self._rate)
@@ -130,21 +130,21 @@ class Microphone:
             self._report("listening", f"{self.name!r} at {self._rate} Hz")
             return
         self._report("silent", f"{self.name!r} sends only zeros; is it switched off?")
-        if min(self._zeros_s, self._clock() - self._opened_at) >= REOPEN_SILENT_S:
+        if min(self._zeros_s, self._now() - self._opened_at) >= REOPEN_SILENT_S:
             self.close()
 
     def _reopen(self) -> Block:
         absent_since = self._heard_at
-        self._wakeup.wait(self._retry_at - self._clock())
-        if self._clock() >= self._retry_at:
-            self._retry_at = self._clock() + RETRY_S
+        self._wakeup.wait(self._retry_at - self._now())
+        if self._now() >= self._retry_at:
+            self._retry_at = self._now() + RETRY_S
             try:
                 devices = self._audio.devices()
                 self._open(find_device(self._wanted, devices, whole_name=self._chosen))
             except MicrophoneUnavailable as fault:
                 self.close()
                 self._report(fault.state, f"{fault}; trying again every {RETRY_S:g} s")
-        self._heard_at = now = self._clock()
+        self._heard_at = now = self._now()
         return Block(np.zeros((0, self._channel or 1), np.float32), self._rate, now - absent_since)
 
     def _open(self, device: Device) -> None:
@@ -162,7 +162,7 @@ class Microphone:
         self._audio.start(device, block_frames(self._rate), self._receive)
         # From now on only this microphone will do, even if the system's default changes.
         self._wanted, self.name, self._chosen = device.full_name, device.name, True
-        self._opened_at = self._clock()
+        self._opened_at = self._now()
 
     def _report(self, state: MicrophoneState, detail: str) -> None:
         if state != self._state:

@@ -3,15 +3,18 @@
 import math
 import os
 import uuid
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 
+from voxgauge.clock import WallClock
 from voxgauge.sources import Block, SourceHealth
 from voxgauge.wakeup import Wakeup
 
-_READ_BYTES = 1 << 16
+_READ_BYTES = 1 << 18  # One read empties a pipe or a socket of the usual size.
 _IDLE_S = 1.0
+# A writer that pauses, or whose sound card runs slow, leaves the stream behind the clock.
+_CLOCK_SLACK_S = 5.0
 
 
 class PipeSource:
@@ -30,7 +33,9 @@ class PipeSource:
         self._descriptor, self._wakeup = descriptor, wakeup
         self._sample_rate, self._channels = sample_rate, channels
         self.recording_id = f"pipe/{recorded_at or uuid.uuid4()}"
-        self._recorded_at = recorded_at
+        self._recorded_at, self.clock = recorded_at, WallClock()
+        self._origin = self.clock.steady()
+        self._frames = 0
         self._partial_frame = b""
 
     def read(self, wanted_s: float) -> Block | None:
@@ -40,17 +45,26 @@ class PipeSource:
             arrived = os.read(self._descriptor, _READ_BYTES)
             if not arrived and len(data) < 2 * self._channels:
                 return None
-            self._recorded_at = self._recorded_at or datetime.now(UTC)
+            self._follow_clock(len(data))
             data += arrived
             if not arrived or len(data) >= wanted_bytes:
                 break
         whole = len(data) - len(data) % (2 * self._channels)
         self._partial_frame = bytes(data[whole:])
         samples = np.frombuffer(data, "<i2", whole // 2).reshape(-1, self._channels)
+        self._frames += len(samples)
         return Block(samples, self._sample_rate)
 
     def time_at(self, offset_s: float) -> datetime:
-        return (self._recorded_at or datetime.now(UTC)) + timedelta(seconds=offset_s)
+        if self._recorded_at:
+            return self._recorded_at + timedelta(seconds=offset_s)
+        return self.clock.date((self._origin if self._frames else self.clock.steady()) + offset_s)
 
     def health(self) -> SourceHealth:
         return SourceHealth()
+
+    def _follow_clock(self, held_bytes: int) -> None:
+        frames = self._frames + held_bytes // (2 * self._channels)
+        origin = self.clock.steady() - frames / self._sample_rate
+        if not frames or origin > self._origin + _CLOCK_SLACK_S:
+            self._origin = origin

@@ -3,7 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from typing import Any
 
 from voxgauge.errors import VoxgaugeError
 from voxgauge.native_log import native_log_silenced
@@ -20,23 +22,16 @@ class PortAudio:
     """Holds at most one input stream."""
 
     def __init__(self) -> None:
-        try:
-            import sounddevice
-        except OSError as error:
-            raise VoxgaugeError(
-                "microphones need PortAudio: run `sudo apt install libportaudio2`"
-            ) from error
-        self._library = sounddevice
-        self._stream: sounddevice.RawInputStream | None = None
+        self._library: Any = None
+        self._stream: Any = None
+        with suppress(MicrophoneUnavailable):
+            self._restart()
 
     def devices(self) -> list[Device]:
         """The microphones that are there now. Ends the stream."""
         self.stop()
+        self._restart()
         library = self._library
-        with _exit_if_hung():
-            # PortAudio lists devices only when it starts, and sounddevice has no public restart.
-            library._terminate()
-            library._initialize()
         return [
             Device(
                 index=info["index"],
@@ -81,6 +76,26 @@ class PortAudio:
             with _exit_if_hung():
                 self._stream.close()
             self._stream = None
+
+    def _restart(self) -> None:
+        """PortAudio lists devices only when it starts, and sounddevice has no public restart."""
+        try:
+            with _exit_if_hung():
+                if self._library is None:
+                    self._library = import_module("sounddevice")  # Which starts it.
+                else:
+                    if self._library._initialized:
+                        self._library._terminate()
+                    self._library._initialize()
+        except OSError as error:
+            raise VoxgaugeError(
+                "microphones need PortAudio: run `sudo apt install libportaudio2`"
+            ) from error
+        except Exception as error:
+            # A failed import leaves no class to name. Some builds fail until a sound server runs.
+            if type(error).__name__ != "PortAudioError":
+                raise
+            raise MicrophoneUnavailable("missing", str(error)) from error
 
 
 @contextmanager

@@ -3,8 +3,8 @@
 import sqlite3
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from datetime import date, datetime, time
+from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -21,7 +21,9 @@ def midnight(day: date, zone: ZoneInfo) -> float:
     return datetime.combine(day, time(), zone).timestamp()
 
 
-def add_to_days(database: sqlite3.Connection, zone: ZoneInfo, seqs: Iterable[int]) -> None:
+def add_to_days(
+    database: sqlite3.Connection, zone: ZoneInfo, seqs: Iterable[int], *, table: str = "days"
+) -> None:
     """A summary belongs wholly to the day, and the baseline, in which it starts."""
     resets = [0.0, *(row[0] for row in database.execute("SELECT time FROM resets ORDER BY 1"))]
     days: defaultdict[tuple[object, ...], Totals] = defaultdict(Totals)
@@ -35,23 +37,33 @@ def add_to_days(database: sqlite3.Connection, zone: ZoneInfo, seqs: Iterable[int
         key: tuple[object, ...] = summary.model, summary.model_version, microphone, reset, day
         days[key].add(Totals.of_summary(summary, basis, fresh))
     for key, totals in days.items():
-        if row := database.execute(f"SELECT totals FROM days WHERE {_KEY}", key).fetchone():
+        if row := database.execute(f"SELECT totals FROM {table} WHERE {_KEY}", key).fetchone():
             totals.add(decode_totals(row[0]))
         database.execute(
-            "REPLACE INTO days VALUES (?, ?, ?, ?, ?, ?, ?)",
+            f"REPLACE INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?)",
             (*key, totals.last_speech, msgspec.json.encode(totals)),
         )
 
 
-def recount_days(database: sqlite3.Connection, zone: ZoneInfo, since: datetime | None) -> None:
-    """Add the summaries up afresh, from the day of `since` on."""
-    first = since.astimezone(zone).date() if since else date(1900, 1, 1)
-    models = [row[0] for row in database.execute("SELECT DISTINCT model FROM days")]
-    database.execute("DELETE FROM days WHERE day >= ?", (first.isoformat(),))
-    add_to_days(database, zone, _seqs(database, models, midnight(first, zone)))
+def recount_days(
+    database: sqlite3.Connection,
+    zone: ZoneInfo,
+    first: date = date(1900, 1, 1),
+    last: date = date(9000, 1, 1),
+) -> None:
+    """Add the summaries of these days up afresh."""
+    models, days = _models(database), (first.isoformat(), last.isoformat())
+    database.execute("DELETE FROM days WHERE day BETWEEN ? AND ?", days)
+    database.execute("INSERT INTO days SELECT * FROM pruned_days WHERE day BETWEEN ? AND ?", days)
+    span = midnight(first, zone), midnight(last + timedelta(days=1), zone)
+    query = "SELECT seq FROM summaries WHERE model = ? AND start_time >= ? AND start_time < ?"
+    seqs = (seq for model in models for (seq,) in database.execute(query, (model, *span)))
+    add_to_days(database, zone, seqs)
 
 
-def _seqs(database: sqlite3.Connection, models: list[str], since: float) -> Iterator[int]:
-    for model in models:
-        query = "SELECT seq FROM summaries WHERE model = ? AND start_time >= ?"
-        yield from (row[0] for row in database.execute(query, (model, since)))
+def _models(database: sqlite3.Connection) -> list[str]:
+    """One look into the index for each, where DISTINCT would read all of it."""
+    models, query = [""], "SELECT min(model) FROM summaries WHERE model > ?"
+    while model := database.execute(query, models[-1:]).fetchone()[0]:
+        models.append(model)
+    return models[1:]

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from voxgauge.clock import ClockSetting
 from voxgauge.messages import Basis, Summary
 
 NotCounted = Literal["unverified", "forgotten_session"]
@@ -16,6 +17,7 @@ class Origin(Struct, frozen=True, kw_only=True):
     recording: str | None = None  # Names a file or a pipe. None for a live microphone.
     # False for a recording with no stated time: it may seem to overlap another, and does not.
     dated: bool = True
+    doubtful_clock: ClockSetting | None = None  # What dated it, if NTP had not confirmed that.
 
 
 def basis_of(summary: Summary, *, recorded: bool) -> Basis | NotCounted:

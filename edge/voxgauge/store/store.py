@@ -10,17 +10,22 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
+from voxgauge.clock import ClockSetting
 from voxgauge.errors import VoxgaugeError
 from voxgauge.messages import Summary
-from voxgauge.store.database import STORE_FILE, device_value, open_for_writing
+from voxgauge.store.database import STORE_FILE, close_after_writing, device_value, open_for_writing
 from voxgauge.store.days import add_to_days, recount_days
 from voxgauge.store.origin import Origin, basis_of
 from voxgauge.store.overlap import fresh_part
+from voxgauge.store.pruning import prune, used_bytes
+from voxgauge.store.redating import redate
 
 log = logging.getLogger(__name__)
 
 # Older summaries leave the outbox but stay in the store, where `resend` finds them.
 OUTBOX_LIMIT = 500_000
+LIMIT_MB = 1000
+_TABLES = ("outbox", "summaries", "drafts", "doubtful_times", "days", "pruned_days", "resets")
 
 
 class Store:
@@ -30,10 +35,16 @@ class Store:
     """
 
     def __init__(
-        self, folder: Path, *, zone: ZoneInfo | None = None, outbox_limit: int = OUTBOX_LIMIT
+        self,
+        folder: Path,
+        *,
+        zone: ZoneInfo | None = None,
+        outbox_limit: int = OUTBOX_LIMIT,
+        limit_mb: float = LIMIT_MB,
     ) -> None:
         path = folder / STORE_FILE
         self.folder, self._outbox_limit = folder, outbox_limit
+        self._limit_mb = limit_mb
         try:
             self._db = open_for_writing(path)
             self.zone = zone or ZoneInfo(self._get("time_zone") or "UTC")
@@ -42,12 +53,12 @@ class Store:
                     self._put("id", f"vg-{secrets.token_hex(6)}")
                 if self._get("time_zone") != self.zone.key:
                     self._put("time_zone", self.zone.key)
-                    recount_days(self._db, self.zone, None)
+                    recount_days(self._db, self.zone)
         except (OSError, sqlite3.Error) as error:
             raise VoxgaugeError(f"{path}: cannot be opened ({error})") from error
 
     def close(self) -> None:
-        self._db.close()
+        close_after_writing(self._db, self.folder / STORE_FILE)
 
     @property
     def default_device_id(self) -> str:
@@ -91,28 +102,52 @@ class Store:
                 elif (summary.end - summary.start).total_seconds() > stored_s + 0.001:
                     query = "SELECT start_time FROM summaries WHERE seq = ?"
                     (was,) = self._db.execute(query, (seq,)).fetchone()
-                    completed += [summary.start, datetime.fromtimestamp(was, self.zone)]
+                    completed += [summary.start.timestamp(), was]
                     self._write(seq, summary, origin)
+                self._db.execute("DELETE FROM drafts WHERE id = ?", (summary.id,))
                 if queue:
                     self._db.execute("INSERT OR IGNORE INTO outbox VALUES (?)", (seq,))
                     oldest = seq - self._outbox_limit
                     self._db.execute("DELETE FROM outbox WHERE seq <= ?", (oldest,))
             add_to_days(self._db, self.zone, added)
             if completed:
-                recount_days(self._db, self.zone, min(completed))
+                first = datetime.fromtimestamp(min(completed), self.zone).date()
+                recount_days(self._db, self.zone, first)
+            self._keep_to_limit(len(added))
 
-    def reset_baseline(self, time: datetime) -> None:
-        """Speech from `time` on is compared with a new baseline. The earlier ones stay."""
+    def save_drafts(self, drafts: Iterable[tuple[Summary, Origin]]) -> None:
+        """Unfinished summaries. Each stays out of the history until `add` gets its id."""
         with self._db:
-            self._db.execute("INSERT OR IGNORE INTO resets VALUES (?)", (time.timestamp(),))
-            recount_days(self._db, self.zone, time)
+            rows = [(draft[0].id, msgspec.json.encode(draft)) for draft in drafts]
+            self._db.executemany("REPLACE INTO drafts VALUES (?, ?)", rows)
+
+    def drafts(self) -> list[tuple[Summary, Origin]]:
+        rows = self._db.execute("SELECT draft FROM drafts ORDER BY rowid")
+        return [msgspec.json.decode(draft, type=tuple[Summary, Origin]) for (draft,) in rows]
+
+    def redate(self, clock: ClockSetting) -> list[int]:
+        """Correct a batch of times after a jump, and queue those summaries again.
+
+        Returns their `seq`. Call it until there are none.
+        """
+        with self._db:
+            seqs = redate(self._db, self.zone, clock)
+            self._db.executemany("INSERT OR IGNORE INTO outbox VALUES (?)", zip(seqs))
+        return seqs
+
+    def reset_baseline(self, time: datetime, doubtful_clock: ClockSetting | None = None) -> None:
+        """Speech from `time` on is compared with a new baseline. The earlier ones stay."""
+        clock = (doubtful_clock.boot, doubtful_clock.booted_at) if doubtful_clock else (None, None)
+        with self._db:
+            self._db.execute("REPLACE INTO resets VALUES (?, ?, ?)", (time.timestamp(), *clock))
+            recount_days(self._db, self.zone, time.astimezone(self.zone).date())
 
     def erase(self) -> int:
         """Destroy every summary and return their number. The id, mute and `seq` are kept."""
         self._db.execute("PRAGMA secure_delete = ON")
         with self._db:
             (count,) = self._db.execute("SELECT count(*) FROM summaries").fetchone()
-            for table in ("outbox", "summaries", "days", "resets"):
+            for table in _TABLES:
                 self._db.execute(f"DELETE FROM {table}")
             self._db.execute("DELETE FROM device WHERE key = 'simulated'")
         # Pages freed earlier, and the log, still hold old rows.
@@ -138,12 +173,12 @@ class Store:
         return int(self._db.execute("SELECT count(*) FROM outbox").fetchone()[0])
 
     def seq_range(self) -> tuple[int, int]:
-        """The first and last `seq` that can be resent. With none, the first is past the last."""
+        """The newest unbroken run of `seq` that can be resent. With none, first is past last."""
         first, last = self._db.execute(
             "SELECT (SELECT min(seq) FROM summaries), coalesce(max(seq), 0)"
             " FROM sqlite_sequence WHERE name = 'summaries'"
         ).fetchone()
-        return first or last + 1, last
+        return max(first or last + 1, int(self._get("pruned_seq") or 0) + 1), last
 
     def acknowledge(self, seqs: Iterable[int]) -> None:
         with self._db:
@@ -152,8 +187,8 @@ class Store:
     def requeue(self, from_seq: int) -> None:
         with self._db:
             self._db.execute(
-                "INSERT OR IGNORE INTO outbox SELECT seq FROM summaries WHERE seq >= ?"
-                " ORDER BY seq LIMIT ?",
+                "INSERT OR IGNORE INTO outbox SELECT seq FROM summaries INDEXED BY seqs"
+                " WHERE seq >= ? ORDER BY seq LIMIT ?",
                 (from_seq, self._outbox_limit),
             )
 
@@ -174,7 +209,24 @@ class Store:
                 msgspec.json.encode(summary),
             ),
         ).fetchone()
+        if clock := origin.doubtful_clock:
+            query = "REPLACE INTO doubtful_times VALUES (?, ?, ?)"
+            self._db.execute(query, (written, clock.boot, clock.booted_at))
         return int(written)
+
+    def _keep_to_limit(self, added: int) -> None:
+        """A little at a time, so that a cap that was lowered does not hold up the audio."""
+        for _ in range(1 + added // 50):
+            if used_bytes(self._db) <= self._limit_mb * 1e6:
+                return
+            if seq := prune(self._db, self.zone):
+                if (earlier := self._get("pruned_seq")) is None:
+                    log.warning(
+                        "the history has reached %g MB: from now on its oldest summaries are kept"
+                        " only as daily totals",
+                        self._limit_mb,
+                    )
+                self._put("pruned_seq", max(seq, int(earlier or 0)))
 
     def _get(self, key: str) -> str | None:
         return device_value(self._db, key)

@@ -15,10 +15,10 @@ def test_a_backlog_drains_in_order(mosquitto, subscriber, tmp_path):
     with closing(Store(tmp_path)) as store:
         store.add(map(summary, range(200)), MICROPHONE)
         publisher = Publisher(link, store, device="test")
-        publisher.pump()
+        publisher.drain()
         assert store.outbox_depth() == 200
         link.open()
-        wait_for(lambda: publisher.pump() or publisher.idle)
+        wait_for(lambda: publisher.drain() or publisher.idle)
         link.close("stopped")
         assert store.outbox_depth() == 0
     subscriber.wait_status("stopped")

@@ -29,3 +29,11 @@ def test_a_card_that_only_the_kernel_lists_is_busy(tmp_path, wanted, state):
     with pytest.raises(MicrophoneUnavailable) as fault:
         find_device(wanted, DEVICES, alsa_cards=cards)
     assert fault.value.state == state
+
+
+@pytest.mark.parametrize(("kind", "state"), [("capture", "busy"), ("playback", "missing")])
+def test_with_no_default_a_card_that_could_record_is_busy(tmp_path, kind, state):
+    (tmp_path / "pcm").write_text(f"01-00: USB Audio : USB Audio : {kind} 1")
+    with pytest.raises(MicrophoneUnavailable) as raised:
+        find_device(None, [], alsa_cards=tmp_path / "cards")
+    assert raised.value.state == state

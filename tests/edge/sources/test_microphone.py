@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from voxgauge import SettingsError, VoxgaugeError
+from voxgauge.clock import WallClock
 from voxgauge.sources.devices import Device, MicrophoneUnavailable
 from voxgauge.sources.microphone import REOPEN_SILENT_S, Microphone, block_frames
 from voxgauge.sources.portaudio import PortAudio
@@ -22,7 +23,7 @@ class Rig:
         self.present, self.opened = list(present), []
         self.now, self.level, self.flowing, self.busy = 0.0, 0.1, True, False
         self._receiver = None
-        self.microphone = Microphone(self, self, clock=lambda: self.now, **settings)
+        self.microphone = Microphone(self, self, clock=WallClock(steady=lambda: self.now), **settings)
 
     def devices(self):
         return self.present
