@@ -14,6 +14,8 @@ from itertools import cycle
 from pathlib import Path
 
 from voxgauge.dashboard.access import Access
+from voxgauge.dashboard.own_relay import OwnRelay
+from voxgauge.dashboard.relay import Relay
 from voxgauge.decoding import open_recording
 from voxgauge.errors import AudioError, SettingsError, VoxgaugeError
 from voxgauge.heap import share_one_heap
@@ -35,7 +37,7 @@ from voxgauge.state_folder import claim_state_folder, default_state_folder
 from voxgauge.store import Origin, Store
 from voxgauge.store.database import device_value, snapshot
 from voxgauge.time_zone import system_zone
-from voxgauge.views import View
+from voxgauge.views import Together, View
 from voxgauge.views.lines import LineView
 from voxgauge.wakeup import Wakeup
 
@@ -84,10 +86,12 @@ def run_monitor(
             from voxgauge.mqtt.embedded import embedded_broker
 
             stack.enter_context(embedded_broker(settings.listen, login))
+        link, views = _make_link(settings, login, device, wakeup), list[View]()
         if access:
-            folders = {device: history_folder or folder}
-            stack.enter_context(_dashboard(settings, login, access, folders, device))
-        link = stack.enter_context(_make_link(settings, login, device, wakeup))
+            relay = _own_relay(settings, login, device, link, wakeup)
+            stack.enter_context(_dashboard(access, relay, {device: history_folder or folder}))
+            views.append(relay)
+        stack.enter_context(_announced(link, settings, login))
         # Another channel of a file is another recording.
         picked = (
             f"/{settings.ears or settings.channel}" if settings.ears or settings.channel else ""
@@ -114,7 +118,7 @@ def run_monitor(
             store=store,
             link=link,
             publisher=publisher,
-            view=_open_view(list(scorer.specs), stack),
+            view=Together(_open_view(list(scorer.specs), stack), *views),
             wakeup=wakeup,
             channel=settings.channel,
         )
@@ -129,10 +133,10 @@ def run_dashboard(settings: Settings, login: Login | None, access: Access) -> No
     if settings.state_dir:
         with snapshot(settings.state_dir) as database:
             folders[settings.id or device_value(database, "id")] = settings.state_dir
-    wakeup = Wakeup()
+    wakeup, (address, tls) = Wakeup(), _broker(settings)
     with (
         stopped_by_signals_and_dead_threads(wakeup.set),
-        _dashboard(settings, login, access, folders, None),
+        _dashboard(access, Relay(address, login, tls, None), folders),
     ):
         wakeup.wait(_FOREVER_S)
 
@@ -208,47 +212,52 @@ def _broker(settings: Settings) -> tuple[Address, ssl.SSLContext | None]:
     return address, tls_context(settings.ca_file, settings.cert_file, settings.key_file)
 
 
+def _own_relay(
+    settings: Settings, login: Login | None, device: str, link: Link, wakeup: Wakeup
+) -> OwnRelay:
+    """A device's account may be good for one connection only, and for publishing only."""
+    address, tls = _broker(settings)
+    subscribes = settings.broker is None or not (login or settings.cert_file)
+    return OwnRelay(address, login, tls, device, link=link, wakeup=wakeup, subscribes=subscribes)
+
+
 def _dashboard(
-    settings: Settings,
-    login: Login | None,
-    access: Access,
-    folders: dict[str, Path],
-    device: str | None,
+    access: Access, relay: Relay, folders: dict[str, Path]
 ) -> AbstractContextManager[None]:
-    from voxgauge.dashboard.relay import Relay
     from voxgauge.dashboard.server import serve_dashboard
 
-    address, tls = _broker(settings)
-    return serve_dashboard(access, Relay(address, login, tls, device), folders)
+    return serve_dashboard(access, relay, folders)
 
 
-@contextmanager
-def _make_link(
-    settings: Settings, login: Login | None, device: str, wakeup: Wakeup
-) -> Iterator[Link]:
-    prefix, client_id = f"voxgauge/{device}", f"voxgauge-{device}"
+def _make_link(settings: Settings, login: Login | None, device: str, wakeup: Wakeup) -> Link:
     address, tls = _broker(settings)
-    if settings.broker is None:
-        # amqtt lets anyone who knows a client's id end its connection, even with no login.
-        client_id = secrets.token_hex(11)
-        log.info(
-            "subscribe with: mosquitto_sub -h %s -p %d -t '%s/#' -v%s",
-            *(address.host, address.port, prefix, " -u USERNAME -P PASSWORD" if login else ""),
-        )
-    else:
-        log.info("publishing under %s/", prefix)
-    link = Link(
+    return Link(
         address,
         wakeup,
-        prefix=prefix,
-        client_id=client_id,
+        prefix=f"voxgauge/{device}",
+        # amqtt lets anyone who knows a client's id end its connection, even with no login.
+        client_id=f"voxgauge-{device}" if settings.broker else secrets.token_hex(11),
         login=login,
         tls=tls,
         birth_topic=BIRTH_TOPIC if settings.home_assistant else None,
     )
+
+
+@contextmanager
+def _announced(link: Link, settings: Settings, login: Login | None) -> Iterator[None]:
+    """Tells the user where to subscribe, and at the end tells subscribers how it ended."""
+    if settings.broker is None:
+        address = settings.listen.from_here()
+        log.info(
+            "subscribe with: mosquitto_sub -h %s -p %d -t '%s' -v%s",
+            *(address.host, address.port, link.topic("#")),
+            " -u USERNAME -P PASSWORD" if login else "",
+        )
+    else:
+        log.info("publishing under %s", link.topic(""))
     status = "offline"
     try:
-        yield link
+        yield
         status = "stopped"
     finally:
         link.close(status)

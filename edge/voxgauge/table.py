@@ -78,6 +78,14 @@ def _rows(text: str, separator: str, *, strict: bool = True) -> Iterator[_Row]:
     line = 1
     try:
         for row in reader:
+            # An open quote swallows the rows after it.
+            if (
+                strict
+                and line < reader.line_num
+                and row[-1].endswith("\n")
+                and lines.tell() == len(text)
+            ):
+                raise ValueError(f"line {line}: a quote is left open")
             cells = [cell.strip().lstrip("\N{BOM}") for cell in row]
             if any(cells):
                 yield line, cells

@@ -99,6 +99,14 @@ def test_a_repeated_command_is_answered_but_not_obeyed(new_listener, speech):
     assert listener.obey(Command(action="start", id="a")) == first
 
 
+def test_a_late_repeat_gets_its_first_answer_and_then_the_present(new_listener):
+    listener = new_listener()
+    (first,) = listener.obey(Command(action="start", id="a", label="one"))
+    assert listener.obey(Command(action="stop"))[-1].label == "one"
+    again, now = listener.obey(Command(action="start", id="a", label="one"))
+    assert (again, now.state, now.id) == (first, "idle", None)
+
+
 def test_muted_speech_is_not_scored_but_takes_time(new_listener, speech):
     listener = new_listener()
     assert listener.obey(Command(action="mute"))[-1].state == "muted"

@@ -7,13 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import signal
 
-from voxgauge import BundleError, Scorer
-from voxgauge.models.bundle import shipped_models
+from voxgauge import AudioError, BundleError, Scorer
+from voxgauge.models.bundle import Bundle, shipped_models
 from voxgauge.tally import Tally
 
 RATE = 16_000
 MODELS = shipped_models()
-every_model = pytest.mark.parametrize("model", MODELS)
+every_model = pytest.mark.parametrize(
+    "model", [name for name in MODELS if Bundle.find(name).spec.kind == "speech"]
+)
 
 
 @cache
@@ -131,6 +133,14 @@ def test_no_window_reaches_across_a_gap(speech, model):
     resumed, fresh = scorer.push(after) + scorer.flush(), results([after], [model])
     assert [r.score for r in resumed] == [r.score for r in fresh]
     assert [r.offset_s for r in resumed] == pytest.approx([r.offset_s + 5 for r in fresh])
+
+
+def test_a_block_with_other_channels_is_refused_and_changes_nothing():
+    scorer = Scorer()
+    scorer.push(np.ones(8))
+    with pytest.raises(AudioError, match="2 channels after 1"):
+        scorer.push(np.ones((4, 2)))
+    assert scorer.offset_s == 8 / RATE
 
 
 @pytest.mark.parametrize("models", [[], ["cnn", "cnn"]])

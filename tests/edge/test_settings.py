@@ -117,3 +117,11 @@ def test_every_setting_has_a_flag_and_a_row_in_the_manual():
     for key in Settings.__struct_fields__:
         assert key in flags
         assert f"| `{key}` |" in manual
+
+
+def test_a_rig_in_yaml(tmp_path):
+    config = tmp_path / "rig.yaml"
+    config.write_text("ears: [4, 3]\nhearing_loss:\n  left: mild\n  right: [0, 0, 0, 0, 0, 0]\n")
+    settings = load_settings({}, {"VOXGAUGE_FULL_SCALE_DB_SPL": "114"}, config)
+    assert (settings.ears, settings.full_scale_db_spl) == ((4, 3), 114)
+    assert str(settings.hearing_loss) == "left=mild right=none"

@@ -14,12 +14,12 @@ from tornado.web import Application, HTTPError, RequestHandler, StaticFileHandle
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from voxgauge.dashboard.access import Access, Doorkeeper, from_another_page
-from voxgauge.dashboard.jobs import PublishedHistory, ReportFile, StoredHistory
+from voxgauge.dashboard.jobs import PublishedHistory, ReportFile, StoredHistory, StoredTrials
 from voxgauge.dashboard.relay import Relay
 from voxgauge.dashboard.worker import Worker
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.messages import Command
-from voxgauge.mqtt.link import LARGEST_COMMAND_BYTES
+from voxgauge.mqtt.inbox import LARGEST_COMMAND_BYTES
 
 MOST_BROWSERS = 32
 _MOST_UNSENT_BYTES = 4 << 20
@@ -148,6 +148,17 @@ class HistoryView(Guarded):
             self.finish(await self.site.worker.run(PublishedHistory(self.site.relay.trend(device))))
 
 
+class Trials(Guarded):
+    async def get(self) -> None:
+        folder, model = (
+            self.site.folders.get(self.get_argument("device")),
+            self.get_argument("model"),
+        )
+        text = await self.site.worker.run(StoredTrials(str(folder), model)) if folder else "[]"
+        self.set_header("Content-Type", "application/json")
+        self.finish(text)
+
+
 class Report(Guarded):
     async def get(self) -> None:
         if self.request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
@@ -234,6 +245,7 @@ def application(site: Site) -> Application:
             ("/", Home),
             ("/live", Live),
             ("/history", HistoryView),
+            ("/trials", Trials),
             ("/report", Report),
             ("/static/(.*)", Static, {"path": str(Path(__file__).with_name("static"))}),
         ],

@@ -3,13 +3,17 @@
 import os
 import sys
 from datetime import date
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.messages import Trend
+from voxgauge.store.database import snapshot
 from voxgauge.trends import History
+
+MOST_TRIALS = 5000
 
 
 class StoredHistory(Struct, tag=True):
@@ -28,7 +32,12 @@ class ReportFile(Struct, tag=True):
     by: str  # The rows of a table, or empty for the page.
 
 
-Job = StoredHistory | PublishedHistory | ReportFile
+class StoredTrials(Struct, tag=True):
+    folder: str
+    model: str
+
+
+Job = StoredHistory | PublishedHistory | ReportFile | StoredTrials
 
 
 class Answer(Struct):
@@ -37,7 +46,21 @@ class Answer(Struct):
     mistake: bool = False  # The request was at fault.
 
 
+def _trials(job: StoredTrials) -> str:
+    """A JSON list of the latest sessions' summaries, the oldest first."""
+    with snapshot(Path(job.folder)) as database:
+        rows = database.execute(
+            "SELECT CAST(message AS TEXT) AS json FROM summaries"
+            " WHERE model = ? AND sitting IS NOT NULL AND json_extract(json, '$.kind') = 'session'"
+            " ORDER BY start_time DESC LIMIT ?",
+            (job.model, MOST_TRIALS),
+        ).fetchall()
+    return f"[{','.join(message for (message,) in reversed(rows))}]"
+
+
 def _do(job: Job) -> str:
+    if isinstance(job, StoredTrials):
+        return _trials(job)
     from voxgauge.dashboard.history_page import published_history, stored_history
     from voxgauge.report import report_csv, report_html
 

@@ -20,9 +20,9 @@ log = logging.getLogger(__name__)
 
 MOST_DEVICES = 1000
 LARGEST_MESSAGE_BYTES = 16_384
-_KEPT = ("status", "session", "setup", "health", "trend")
+KEPT = ("status", "session", "setup", "health", "trend")
 _PASSED_ON = ("score/+", "unscored", "summary/+")
-_KINDS = {topic.partition("/")[0] for topic in (*_KEPT, *_PASSED_ON)}
+_KINDS = {topic.partition("/")[0] for topic in (*KEPT, *_PASSED_ON)}
 
 Watcher = Callable[[bytes], None]
 
@@ -38,6 +38,8 @@ class _Event(msgspec.Struct):
 class Relay:
     """Use it on the server's loop. `device` is the only one shown, or None for every device."""
 
+    direct = False  # Whether messages flow even without the broker.
+
     def __init__(
         self, broker: Address, login: Login | None, tls: ssl.SSLContext | None, device: str | None
     ) -> None:
@@ -46,12 +48,12 @@ class Relay:
         self._connected = False
         self._fault: str | None = None
         self._kept: dict[str, dict[str, bytes]] = {}
-        self._topics = [f"voxgauge/{device or '+'}/{topic}" for topic in (*_KEPT, *_PASSED_ON)]
+        self._topics = [f"voxgauge/{device or '+'}/{topic}" for topic in (*KEPT, *_PASSED_ON)]
         self.watchers: set[Watcher] = set()
 
     def watch(self, watcher: Watcher) -> None:
         self.watchers.add(watcher)
-        if self._client is None:
+        if len(self.watchers) == 1:
             self._connect()
         watcher(self._broker_event())
         for events in list(self._kept.values()):
@@ -60,10 +62,11 @@ class Relay:
 
     def leave(self, watcher: Watcher) -> None:
         self.watchers.discard(watcher)
-        if self._client and not self.watchers:
+        if not self.watchers:
             client, self._client = self._client, None
             self._connected, self._fault, self._kept = False, None, {}
-            client.disconnect()
+            if client:
+                client.disconnect()
 
     def command(self, device: str, command: Command) -> None:
         """At QoS 0, since one that waited out an outage could unmute long after it was meant."""
@@ -133,13 +136,13 @@ class Relay:
         except (ValueError, RecursionError, msgspec.DecodeError):
             return
         kept = self._kept.setdefault(device, {})
-        if kind in _KEPT:
+        if kind in KEPT:
             kept[kind] = event
         self._tell(event)
 
     def _broker_event(self) -> bytes:
         state = {"address": str(self._broker), "connected": self._connected, "fault": self._fault}
-        return msgspec.json.encode(_Event("broker", self._device, state))
+        return msgspec.json.encode(_Event("broker", self._device, state | {"direct": self.direct}))
 
     def _tell(self, event: bytes) -> None:
         for watcher in list(self.watchers):

@@ -13,3 +13,19 @@ class View(Protocol):
     def hear(self, samples: np.ndarray) -> None: ...
 
     def show(self, message: Message) -> None: ...
+
+
+class Together:
+    """Several views as one."""
+
+    def __init__(self, *views: View) -> None:
+        self._views = views
+        self.interval_s = min(view.interval_s for view in views)
+
+    def hear(self, samples: np.ndarray) -> None:
+        for view in self._views:
+            view.hear(samples)
+
+    def show(self, message: Message) -> None:
+        for view in self._views:
+            view.show(message)

@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import shutil
+from contextlib import suppress
 
 import pytest
 
@@ -43,3 +44,26 @@ def test_names_stay_text_in_a_spreadsheet_and_a_terminal(run_voxgauge):
     table = run_voxgauge("score", "day 2")
     assert (table.returncode, len(table.stdout.splitlines())) == (0, 3)
     assert "\x1b" not in table.stdout
+
+
+def test_a_manifest_gives_each_file_its_listener_and_keeps_its_columns(
+    run_voxgauge, start_voxgauge, speech_file, tmp_path
+):
+    manifest = tmp_path / "trials.csv"
+    lines = [f"{speech_file},{loss},-5,=1+1" for loss in ("", "mild") * 3]
+    manifest.write_text("\n".join(["file,hearing_loss,snr,score", "gone.wav,,,", *lines]))
+    arguments = ("score", manifest, "--model", "hearing", "--csv", "--hearing-loss", "moderate")
+    terminal, errors = os.openpty()
+    process = start_voxgauge(*arguments, "--jobs", 2, stderr=errors, environment={"TERM": "xterm"})
+    os.close(errors)
+    shown = b""
+    with os.fdopen(terminal, "rb", 0) as screen, suppress(OSError):
+        while part := screen.read(4096):
+            shown += part
+    rows = list(csv.DictReader(process.stdout.read().decode().splitlines()))
+    assert (process.wait(), b"gone.wav" in shown, b"7/7" in shown) == (1, True, True)
+    assert [row["hearing_loss"] for row in rows] == ["moderate", "mild"] * 3
+    assert len({row["score"] for row in rows}) == 2
+    assert (rows[0]["snr"], rows[0]["manifest_score"]) == ("-5", "'=1+1")
+    refused = run_voxgauge("score", "--manifest", manifest)
+    assert (refused.returncode, "add --model hearing" in refused.stderr) == (2, True)

@@ -63,6 +63,7 @@ def test_practice_by_keyboard_until_the_monitor_goes_and_comes_back(
     last = subscriber.wait("score", offset_s=5.76)
     expect(page.locator("#score")).to_have_text(f"{last['score']:.0f}")
     expect(page.locator("#level")).to_contain_text(f"{abs(last['level_dbfs']):.0f} dBFS")
+    expect(page.locator("#spoken")).to_have_text(f"{last['session_speech_s']:.0f} s")
     press_again(page, "Stop session")
     summary = subscriber.wait("summary", label=MARKUP)
     expect(page.locator("#trials td").last).to_have_text(f"{summary['score']:.0f}")
@@ -168,6 +169,46 @@ def test_the_demo_shows_a_simulated_history_and_keeps_none(page, serve, tmp_path
     assert not (tmp_path / "state").exists()
 
 
+def test_a_rig_shows_both_ears_ranks_trials_and_outlasts_its_broker(
+    page, monitor, mosquitto, subscriber, speech
+):
+    running = monitor("--model", "hearing", "--channels", 2)
+    subscriber.wait("session")
+    voice = speech[: 3 * 16_000] / 2
+    noise = np.random.default_rng(0).normal(0, 0.1, len(voice))
+    for id, (label, samples) in enumerate([(MARKUP, noise), ("A", voice), ("A", 0 * voice)]):
+        subscriber.command(id, "start", label=label, duration_s=3)
+        speak(running, np.c_[samples, samples])
+        wait_for(lambda id=id: len(subscriber.messages("summary")) > id)
+    page.goto(running.url)
+    rows = page.locator("#trials tbody tr")
+    expect(rows).to_contain_text(["A2 trials · 1 silent", f"{MARKUP}1 trial"])
+    expect(rows.first.locator(".better")).to_have_text(
+        f"{subscriber.messages('summary')[1]['score']:.0f}"
+    )
+    expect(page.get_by_role("link", name="History")).to_be_hidden()
+
+    page.fill("#loss", "deafish")
+    button(page, "Start trial").click()
+    expect(page.locator("#notice")).to_contain_text("give none, mild")
+    page.fill("#loss", "Mild")
+    press_again(page, "Start trial")
+    expect(page.locator("#assumed-loss")).to_have_text("mild")
+    speak(running, np.c_[voice + noise, voice])
+    press_again(page, "Stop trial")
+    expect(rows).to_have_count(3)
+    subscriber.wait("summary", hearing_loss="mild")
+    last = subscriber.messages("score")[-1]
+    for ear in ("left", "right"):
+        expect(page.locator(f"#{ear}")).to_have_text(f"{last[ear]:.0f}")
+    expect_tidy(page)
+
+    mosquitto.stop()
+    expect(page.locator("#outage")).to_contain_text("Summaries are kept")
+    button(page, "Mute").click()
+    expect_sign(page, "Muted")
+
+
 def test_every_device_on_a_broker_whatever_it_sends(page, serve, mosquitto, subscriber):
     def send(device, retain=True, **topics):
         messages = [
@@ -180,19 +221,18 @@ def test_every_device_on_a_broker_whatever_it_sends(page, serve, mosquitto, subs
     hub = serve("dashboard", "--broker", mosquitto.url)
     page.goto(hub.url)
     expect_sign(page, "No device yet")
-    health = {"microphone": "listening", "source": MARKUP, "models": {"hearing": MARKUP}}
+    health = {"microphone": "listening", "source": MARKUP, "models": {"cnn": MARKUP}}
     send("test", status="online", session={"state": "idle"}, health=health)
     expect_sign(page, "Listening")
     send("odd", status="offline", session="[" * 9000, trend={"direction": MARKUP}, health="null")
     send(MARKUP, status="online")
 
-    for id, (label, left, speech_s) in enumerate([("A", 40, 3), ("A", 80, 1), (MARKUP, 9, 1)]):
+    for id, (label, score, speech_s) in enumerate([("A", 40, 3), ("A", 80, 1), (MARKUP, 9, 1)]):
         trial = {"id": id, "session": id, "kind": "session", "label": label, "speech_s": speech_s}
-        ears = {"model": "hearing", "score": 90, "left": left, "right": 90, "level_dbfs": -40}
-        send("test", retain=False, summary_hearing=trial | ears, score_hearing=ears)
+        rated = {"model": "cnn", "score": score, "level_dbfs": -40}
+        send("test", retain=False, summary_cnn=trial | rated, score_cnn=rated)
     expect(page.locator("#level-verdict")).to_contain_text("Louder")
-    expect(page.locator("#trials tbody tr")).to_have_text(["A2905090", f"{MARKUP}190990"])
-    expect(page.locator("#left")).to_have_text("9")
+    expect(page.locator("#trials tbody tr")).to_have_text(["A250", f"{MARKUP}19"])
     expect_tidy(page)
     send("test", retain=False, unscored={"reason": "no_speech", "longest_vowel_s": 6.2})
     expect(page.locator("#longest_vowel_s")).to_have_text("6.2")

@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 
 from voxgauge.dashboard.access import DEFAULT_ADDRESS
 
-PRIVATE = ("/history?device=test", "/report?device=test")
+PRIVATE = ("/history?device=test", "/report?device=test", "/trials?device=test&model=hearing")
 
 
 def fetch(server, path="/", body=None, **headers):
@@ -114,6 +114,22 @@ def test_the_broker_is_used_only_while_a_browser_watches(monitor, mosquitto, sub
         first.send('{"device": "test", "command": {"action": "mute"}}')
         assert next_event(first, "session")["action"] == "mute"
     wait_for(lambda: connections() == 1)
+
+
+def test_a_device_with_an_account_logs_in_only_once(monitor, mosquitto, subscriber):
+    server = monitor("--username", "test")
+    subscriber.wait("session")
+    with watch(server) as browser:
+        assert next_event(browser, "broker")["direct"]
+        browser.send('{"device": "test", "command": {"action": "start", "label": "a"}}')
+        while next_event(browser, "session")["label"] != "a":
+            pass
+        server.stdin.write(bytes(16_000))
+        server.stdin.flush()
+        browser.send('{"device": "test", "command": {"action": "stop"}}')
+        assert next_event(browser, "summary")["id"] == subscriber.wait("summary")["id"]
+        found = psutil.Process(server.pid).net_connections()
+        assert sum(each.raddr[1:] == (mosquitto.port,) for each in found) == 1
 
 
 def test_a_busy_port_stops_the_monitor_only_if_it_was_chosen(

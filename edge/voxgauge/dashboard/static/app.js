@@ -3,7 +3,7 @@
 import { $, confirmed, onPress, remember, remembered, setOptions } from "./dom.js";
 import { drawHealth } from "./health.js";
 import { drawHistory, startHistory } from "./history.js";
-import { blankDevice, command, connect, live } from "./live.js";
+import { blankDevice, command, connect, isHearing, live, modelsOf, onlyHearing } from "./live.js";
 import { drawPractice, startPractice } from "./practice.js";
 import { drawSetup, startSetup } from "./setup.js";
 import { drawSign, reachable } from "./sign.js";
@@ -25,6 +25,15 @@ const page = {
   name: "",
   get device() {
     return live.devices.get(this.name) ?? blankDevice();
+  },
+  chosenModel: null,
+  get model() {
+    const models = modelsOf(this.device);
+    return models.includes(this.chosenModel) ? this.chosenModel : models[0];
+  },
+  // Whether the model shown rates a hearing aid's output, and not a speaker.
+  get rig() {
+    return isHearing(this.device, this.model);
   },
   // Resolves to whether the device answered.
   async send(action, fields) {
@@ -59,6 +68,8 @@ function draw() {
   $("chooser").hidden = live.onlyDevice || !names.length;
   setOptions($("device"), names.includes(page.name) ? names : [page.name, ...names], page.name);
   for (const button of document.querySelectorAll("[data-action]")) button.disabled = !reachable(page.device);
+  document.body.classList.toggle("rig", page.rig);
+  document.body.classList.toggle("only-rig", onlyHearing(page.device));
   drawSign(page.device);
   for (const drawPart of VIEWS.get(view)) drawPart(page);
 }

@@ -88,3 +88,11 @@ export function remember(key, value) {
     // The choice then lasts until the page is closed.
   }
 }
+
+export async function get(path, query) {
+  const response = await fetch(`${path}?${new URLSearchParams(query)}`).catch(() => {
+    throw new Error("The monitor cannot be reached.");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}

@@ -34,7 +34,7 @@ function factsOf(device) {
   const reported = ["Last report", new Date(health.time).toLocaleString()];
   const versions = [
     ["Models", pairs(health.models)],
-    ["Software", `${pairs(health.versions)}, on the ${health.backend}`],
+    ["Software", `${pairs(health.versions)}, backend: ${health.backend}`],
   ];
   if (!reachable(device)) return [["State", describe(device).title, false], reported, ...versions];
   return [
@@ -47,7 +47,7 @@ function factsOf(device) {
     ["Summaries to send", number(health.outbox_depth)],
     ["Clock", clock[health.clock_synced] ?? "Unknown", health.clock_synced ?? undefined],
     ["Unscored since it started", unscored.join(" · ") || "None"],
-    ["Broker", live.broker.address],
+    ["Broker", `${live.broker.address} ${live.broker.fault ?? ""}`, !live.broker.fault],
     reported,
     ...versions,
   ];

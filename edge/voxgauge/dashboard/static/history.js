@@ -1,6 +1,6 @@
 // The history, which the server draws, and the report.
 
-import { $, element } from "./dom.js";
+import { $, element, get } from "./dom.js";
 
 const SETTLE_MS = 100;
 const RETRY_MS = 5000;
@@ -74,12 +74,4 @@ async function download(device) {
   } catch (error) {
     Object.assign(outcome, { textContent: error.message, className: "problem" });
   }
-}
-
-async function get(path, query) {
-  const response = await fetch(`${path}?${new URLSearchParams(query)}`).catch(() => {
-    throw new Error("The monitor cannot be reached.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
 }

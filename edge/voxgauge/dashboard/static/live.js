@@ -4,7 +4,7 @@ const SILENCE_MS = 10_000;
 const RETRY_MS = 1500;
 const ANSWER_MS = 5000;
 const MOST_MODELS = 16;
-const MOST_TRIALS = 2000;
+const MOST_TRIALS = 5000;
 
 export const live = {
   connected: null, // Null until the first attempt has ended.
@@ -60,6 +60,18 @@ export function command(device, action, fields = {}) {
   });
 }
 
+export const modelsOf = (device) => [...new Set([...Object.keys(device.health?.models ?? {}), ...device.scores.keys()])];
+
+export function isHearing(device, model) {
+  const named = device.session?.hearing_loss && (model === "hearing" || modelsOf(device).length === 1);
+  return Boolean(named || device.scores.get(model)?.hearing_loss);
+}
+
+export function onlyHearing(device) {
+  const models = modelsOf(device);
+  return models.length > 0 && models.every((model) => isHearing(device, model));
+}
+
 export function blankDevice() {
   return { scores: new Map(), trials: new Map() };
 }
@@ -83,12 +95,15 @@ function note(device, kind, data) {
   const heard = { ...data, at: performance.now() };
   if (kind === "score") {
     keep(device.scores, String(data.model), heard, MOST_MODELS);
-    device.voice = heard;
+    if (!data.hearing_loss) device.voice = heard;
   } else if (kind === "unscored") {
     device.unscored = device.voice = heard;
   } else if (kind === "summary") {
     if (data.kind === "session") keep(device.trials, data.id, data, MOST_TRIALS);
   } else {
+    if (kind === "session" && data.session !== device.session?.session) {
+      for (const score of device.scores.values()) score.session_speech_s = null;
+    }
     device[kind] = data;
     if (kind === "session") unanswered.get(data.id)?.resolve();
   }

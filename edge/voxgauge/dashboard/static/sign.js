@@ -1,7 +1,7 @@
 // The one line that says whether the device is listening, and if not, what to do.
 
 import { $, setIcon, setText, text } from "./dom.js";
-import { live } from "./live.js";
+import { live, onlyHearing } from "./live.js";
 
 const MICROPHONE_FAULTS = new Map([
   ["missing", ["No microphone", "Plug it in. The monitor finds it by itself."]],
@@ -14,7 +14,7 @@ const fault = (title, detail) => ({ look: "fault", icon: "warning", title, detai
 const waiting = (title, detail) => ({ look: "waiting", icon: "waiting", title, detail });
 
 export function reachable(device) {
-  return Boolean(live.broker?.connected && device.status === "online" && device.session);
+  return Boolean((live.broker?.connected || live.broker?.direct) && device.status === "online" && device.session);
 }
 
 export function describe(device) {
@@ -22,10 +22,10 @@ export function describe(device) {
   if (live.connected === false) {
     return fault("Not connected", "Check that the monitor is on. This page keeps trying.");
   }
-  if (broker?.fault) {
+  if (broker?.fault && !broker.direct) {
     return fault("No broker", `${broker.address} ${broker.fault}. The monitor may still be listening.`);
   }
-  if (!broker?.connected) return waiting("Connecting", "");
+  if (!broker?.connected && !(broker?.direct && device.status)) return waiting("Connecting", "");
   if (!device.status) {
     return waiting("No device yet", `Waiting for a monitor on ${broker.address}.`);
   }
@@ -39,11 +39,13 @@ export function describe(device) {
   if (microphone) return fault(...microphone);
   if (device.session.state === "active") {
     const label = text(device.session.label);
-    const detail = label ? `In a session: ${label}` : "In a session.";
+    const what = onlyHearing(device) ? "In a trial" : "In a session";
+    const detail = label ? `${what}: ${label}` : `${what}.`;
     return { look: "active", icon: "microphone", title: "Listening", detail };
   }
   let detail = "Start a session to make it count.";
   if (device.setup?.enrolled_at) detail = "Only your voice is scored.";
+  if (onlyHearing(device)) detail = "Between trials.";
   if (device.setup?.state === "listening") detail = "Setting up.";
   return { look: "listening", icon: "microphone", title: "Listening", detail };
 }
@@ -55,6 +57,9 @@ export function drawSign(device) {
   setText($("sign-title"), title);
   setText($("sign-detail"), detail);
   document.title = `${title} · voxgauge`;
+  const { broker } = live;
+  const away = broker?.direct && broker.fault;
+  setText($("outage"), away ? `${broker.address} ${broker.fault}. Summaries are kept until it is back.` : "");
   const started = look === "active" ? Date.parse(device.session.started) : NaN;
   const seconds = Math.max(Math.floor((Date.now() + live.clockAheadMs - started) / 1000), 0);
   const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
