@@ -93,10 +93,11 @@ MANIFEST = "path,speaker,severity,sex,age\nin/a.wav,007,mild,f,61\nin/b.wav,Jos√
         MANIFEST.replace(",", "\t").encode("utf-16"),
         MANIFEST.replace(",", ";").encode(),
         MANIFEST.replace(",", ", ").replace("severity", "Label").replace("mild", "Mild").encode(),
+        MANIFEST.replace("mild", "\uff4dild.").encode(),
         MANIFEST.replace("/", "\\").encode(),
         f"Clinic recordings,,,,\n\n{MANIFEST},,,,\n".encode(),
     ],
-    ids=["plain", "excel", "unicode-text", "semicolons", "typed", "backslashes", "title"],
+    ids=["plain", "excel", "unicode-text", "semicolons", "typed", "wide", "backslashes", "title"],
 )
 def test_a_manifest_reads_alike_however_it_was_saved(tmp_path, content):
     write_tone(tmp_path / "in" / "a.wav")
@@ -117,13 +118,22 @@ def test_a_manifest_needs_no_labels_and_counts_missing_files(tmp_path):
     assert corpus.unreadable == (tmp_path / "gone.wav",)
 
 
+def test_a_speaker_typed_in_two_ways_is_one_person_and_a_repeated_row_one_clip(tmp_path):
+    write_tone(tmp_path / "a.wav")
+    write_tone(tmp_path / "b.wav")
+    rows = "path,speaker,sex\na.wav,Ana B,Woman\nb.wav,ana  b,f\nb.wav,ana  b,f\n"
+    (tmp_path / "manifest.csv").write_text(rows)
+    assert [(c.speaker, c.sex) for c in read_corpus(tmp_path).clips] == [("Ana B", "F")] * 2
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         ("", "manifest.csv"),
         ("path,talker\na.wav,1\n", "no column 'speaker'"),
-        ("path,speaker\na.wav,1\nb.wav,\n", "row 3 has no speaker"),
-        ("path,speaker\na.wav,1\nb.wav,Doe,J\nc.wav,2\n", "row 3 has more cells"),
+        ("path,speaker\na.wav,1\nb.wav,\n", "line 3 has no speaker"),
+        ("path,speaker\na.wav,1\nb.wav,Doe,J\nc.wav,2\n", "line 3 has more cells"),
+        ("path,speaker\na.wav,1\na.wav,2\n", "lines 2 and 3 differ on a.wav"),
         ("path,speaker\ngone.wav,1\n", "none of 1 clips"),
     ],
 )

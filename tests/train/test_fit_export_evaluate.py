@@ -7,22 +7,15 @@ import numpy as np
 import pytest
 import soundfile
 import yaml
-from click.testing import CliRunner
-from scipy import signal
+from support.training import run, write_corpus
 
-from voxgauge_train.cli import main
 from voxgauge_train.corpora import read_corpus
 from voxgauge_train.fitting.fit import fit
 from voxgauge_train.fitting.run_folder import RunFolder
+from voxgauge_train.fitting.start import Start
 from voxgauge_train.recipe import load_recipe
 
 TINY = ["labels=[clear, muffled]", "batch_size=8", "split.validation_share=0.3"]
-
-
-def run(*arguments, fails=False):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert bool(result.exit_code) == fails, result.output
-    return result.output
 
 
 def settings(*extra):
@@ -31,17 +24,7 @@ def settings(*extra):
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory, speech):
-    """Four speakers of clear speech and four of muffled, each saying other parts of the demo."""
-    folder, rng = tmp_path_factory.mktemp("corpus"), np.random.default_rng(0)
-    muffled = signal.lfilter(*signal.butter(2, 900, fs=16_000), speech)
-    rows = ["path,speaker,label"]
-    for label, voice in {"clear": speech, "muffled": muffled}.items():
-        for number in range(24):
-            start, speaker = rng.integers(len(voice) - 32_000), f"{label}{number % 4}"
-            soundfile.write(folder / f"{label}{number}.wav", voice[start : start + 32_000], 16_000)
-            rows.append(f"{label}{number}.wav,{speaker},{label}")
-    (folder / "manifest.csv").write_text("\n".join([*rows, "missing.wav,clear0,clear"]))
-    return folder
+    return write_corpus(tmp_path_factory.mktemp("corpus"), speech, "clear", "muffled")
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +32,7 @@ def trained(corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     fitting = ["fit", "lstm", corpus, "--out", folder / "run", "--hold-out", "clear0,muffled0"]
     assert "skipped 1 unreadable" in run(*fitting, *settings("epochs=12", "learning_rate=0.005"))
-    run("export", folder / "run", "--out", folder / "tiny")
+    run("export", folder / "run", "--out", folder / "tiny", "--terms", "tests only")
     return folder
 
 
@@ -119,11 +102,35 @@ def test_a_stopped_run_on_two_corpora_resumes_to_the_same_weights(corpus, tmp_pa
         np.testing.assert_allclose(ours, theirs, atol=1e-6)
 
 
+def test_fitting_from_a_bundle_keeps_its_skill_and_remembers_whom_it_heard(
+    corpus, trained, tmp_path
+):
+    lessons = settings("max_steps=1", "learning_rate=1e-5", "split.test_share=0")
+    clinic = corpus / "clinic.csv"
+    clinic.write_text("path,speaker,label\nclear0.wav,Ana,clear\nmuffled0.wav,Ben,muffled\n")
+    run("fit", "lstm", clinic, "--from", trained / "tiny", "--out", tmp_path / "run", *lessons)
+    before, after = RunFolder(trained / "run"), RunFolder(tmp_path / "run")
+    moves = [np.abs(a - b).max() for a, b in zip(before.weights(), after.weights(), strict=True)]
+    assert 0 < max(moves) < 1e-4
+    assert set(after.setup().speakers) == {"Ana", "Ben", *before.setup().speakers}
+    assert after.setup().parent.terms == "tests only"
+
+
+def test_other_labels_get_a_new_output_layer(trained):
+    start = Start.find(trained / "run")
+    assert len(start.weights_for(load_recipe("lstm"))) == len(start.weights) - 2
+
+
 def test_mistakes_get_one_line(corpus, trained, tmp_path):
     for arguments, cause in [
         (["fit", "cnm", corpus, "--out", tmp_path], "no recipe 'cnm'"),
         (["fit", "cnn", tmp_path / "nowhere", "--out", tmp_path], "no such file"),
         (["fit", "cnn", corpus, "--out", tmp_path], "'clear' is not one of the recipe's labels"),
+        (
+            ["fit", "cnn", corpus, "--from", trained / "tiny", "--out", tmp_path],
+            "architecture lstm",
+        ),
+        (["fit", "cnn", corpus, "--from", "clarity", "--out", tmp_path], "cannot be trained"),
         (["export", corpus, "--out", tmp_path], "not a folder that fit wrote"),
         (["export", trained / "run", "--out", tmp_path / "my model"], "cannot be named"),
         (["evaluate", "cnn", corpus], "'clear' is not one of the model's"),

@@ -17,7 +17,9 @@ from voxgauge_train.recipe import load_recipe, shipped_recipes
 def test_shipped_recipes_keep_speakers_apart_on_the_default_scale(name):
     recipe = load_recipe(name)
     assert recipe.split.by == "speaker"
-    assert recipe.scale.values == ((100, 0) if recipe.described else (100, 66.7, 33.3, 0))
+    assert recipe.scale.values == (
+        (100, 0) if "dysarthric" in recipe.labels else (100, 66.7, 33.3, 0)
+    )
 
 
 def test_overrides_reach_nested_fields():

@@ -14,7 +14,7 @@ _NOISE_BLOCKS = 3
 def denoise(clip: Floats) -> tuple[Floats, list[Floats]]:
     """The cleaned clip, and its coefficients from the coarsest to the finest.
 
-    The length must be a multiple of 2048.
+    A sound that never varies counts as noise. The length must be a multiple of 2048.
     """
     coarse, *details = pywt.wavedec(clip, _WAVELET, "periodization", LEVELS)
     coefficients = [coarse, *map(_shrunk, details)]

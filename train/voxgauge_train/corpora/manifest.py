@@ -1,17 +1,19 @@
 """A CSV file with a row for each clip: `path`, `speaker`, and any other columns."""
 
-import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-import clevercsv
-
+from voxgauge.errors import SettingsError
+from voxgauge.table import read_table
 from voxgauge_train.corpora.clip import Clip
 from voxgauge_train.errors import CorpusError
 
 MANIFEST_FILE = "manifest.csv"
 _REQUIRED = ("path", "speaker")
-_DIALECT_SAMPLE_CHARACTERS = 20_000
+_SEXES = dict.fromkeys(("f", "female", "w", "woman"), "F") | dict.fromkeys(
+    ("m", "male", "man"), "M"
+)
 
 
 def read(path: Path) -> Iterator[Clip]:
@@ -20,35 +22,37 @@ def read(path: Path) -> Iterator[Clip]:
         path = path / MANIFEST_FILE
     if path.suffix.lower() not in (".csv", ".tsv", ".txt") or not path.is_file():
         return
-    rows = [(number, row) for number, row in enumerate(_table(path), start=1) if any(row)]
-    # Spreadsheets often have a title above the header.
-    start = next((i for i, (_, row) in enumerate(rows) if "path" in _names(row)), 0)
-    columns = _names(rows[start][1]) if rows else []
-    if missing := [name for name in _REQUIRED if name not in columns]:
-        raise CorpusError(f"{path}: has no column {missing[0]!r}, only {columns}")
-    if repeated := [name for name in columns if name and columns.count(name) > 1]:
-        raise CorpusError(f"{path}: has two columns named {repeated[0]!r}")
-    for number, row in rows[start + 1 :]:
-        if _names(row) == columns:  # Manifests joined end to end repeat their header.
-            continue
-        if any(row[len(columns) :]):
-            raise CorpusError(f"{path}: row {number} has more cells than the header")
-        cells = {name: cell for name, cell in zip(columns, row, strict=False) if name and cell}
-        if missing := [name for name in _REQUIRED if name not in cells]:
-            raise CorpusError(f"{path}: row {number} has no {missing[0]}")
-        yield _clip(path.parent, cells)
+    spellings: dict[str, str] = {}
+    listed: dict[Path, tuple[int, Clip]] = {}
+    for line, cells in _rows(path):
+        # Two spellings of one person would let them into both sides of a split.
+        speaker = cells["speaker"]
+        cells["speaker"] = spellings.setdefault(_keyword(speaker), speaker)
+        clip = _clip(path.parent, cells)
+        first_line, first = listed.setdefault(clip.path, (line, clip))
+        if first_line == line:
+            yield clip
+        elif first != clip:
+            raise CorpusError(f"{path}: lines {first_line} and {line} differ on {clip.path.name}")
 
 
-def _table(path: Path) -> list[list[str]]:
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line, and its cells that are not empty."""
     try:
-        rows = clevercsv.read_table(str(path), num_chars=_DIALECT_SAMPLE_CHARACTERS)
-    except (OSError, ValueError, clevercsv.Error, clevercsv.exceptions.NoDetectionResult) as error:
-        raise CorpusError(f"{path}: cannot be read as CSV ({error!r})") from error
-    return [[cell.strip() for cell in row] for row in rows]
+        for line, cells in read_table(path, _REQUIRED):
+            for name in _REQUIRED:
+                if name not in cells:
+                    raise CorpusError(f"{path}: has no column {name!r}, only {list(cells)}")
+                if not cells[name]:
+                    raise CorpusError(f"{path}: line {line} has no {name}")
+            yield line, {name: cell for name, cell in cells.items() if cell}
+    except SettingsError as error:
+        raise CorpusError(str(error)) from error
 
 
-def _names(row: list[str]) -> list[str]:
-    return [re.sub(r"[\s-]+", "_", cell.lower()) for cell in row]
+def _keyword(cell: str) -> str:
+    """Without the case, spacing, full-width letters or full stop that it was typed with."""
+    return " ".join(unicodedata.normalize("NFKC", cell).lower().split()).rstrip(".")
 
 
 def _clip(folder: Path, cells: dict[str, str]) -> Clip:
@@ -60,11 +64,11 @@ def _clip(folder: Path, cells: dict[str, str]) -> Clip:
     return Clip(
         path=path,
         speaker=speaker,
-        label=label and label.lower(),
-        sex=cells.pop("sex", "")[:1].upper() or None,
+        label=label and _keyword(label),
+        sex=_SEXES.get(_keyword(cells.pop("sex", ""))),
         session=session,
         microphone=microphone,
-        prompt_kind=cells.pop("prompt_kind", "").lower() or None,
+        prompt_kind=_keyword(cells.pop("prompt_kind", "")) or None,
         prompt=cells.pop("prompt", None),
         take=cells.pop("take", take),
         extra=cells,

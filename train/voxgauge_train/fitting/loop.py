@@ -82,7 +82,7 @@ def train(
 
 
 def final_batcher(recipe: Recipe) -> Batcher:
-    """Cuts as the trained model is to meet them: whole, unless it only ever saw shorter windows."""
+    """Cuts as the trained model is to meet them: whole, unless it only saw shorter windows."""
     architecture = ARCHITECTURES[recipe.architecture]
     only_crops = architecture.CONTEXT == "window" and not recipe.uncropped_share
     crop_frames = recipe.crop_frames if only_crops else None

@@ -82,6 +82,10 @@ class RunFolder:
             rows = [Epoch.__struct_fields__, *map(msgspec.structs.astuple, history)]
             csv.writer(file).writerows(rows)
 
+    def discard_weights(self) -> None:
+        for name in ("checkpoint", "calibration"):
+            (self.path / f"{name}.npz").unlink(missing_ok=True)
+
     def history(self) -> list[Epoch]:
         if not (self.path / "checkpoint.npz").exists():
             return []

@@ -26,14 +26,14 @@ def split_clips(clips: Sequence[Clip], plan: SplitPlan, seed: int) -> Split:
     Validation falls back from speakers to takes when some class has no speaker to spare.
     """
     rng = np.random.default_rng(seed)
-    unit = _speaker if plan.by == "speaker" else _take
+    unit = speaker_of if plan.by == "speaker" else take_of
     if plan.test_speakers:
         rest, test = _hold_out_named(clips, plan.test_speakers)
     else:
         rest, test = _hold_out(clips, unit, plan.test_share, rng)
     training, validation = _hold_out(rest, unit, plan.validation_share, rng)
     if _labels(validation) != _labels(rest):
-        training, validation = _hold_out(rest, _take, plan.validation_share, rng)
+        training, validation = _hold_out(rest, take_of, plan.validation_share, rng)
     if lost := _labels(clips) - _labels(training) - {""}:
         raise CorpusError(f"the test speakers leave no {min(lost)!r} speech to train on")
     if not training:
@@ -41,11 +41,11 @@ def split_clips(clips: Sequence[Clip], plan: SplitPlan, seed: int) -> Split:
     return Split(training, validation, test)
 
 
-def _speaker(clip: Clip) -> str:
+def speaker_of(clip: Clip) -> str:
     return clip.speaker
 
 
-def _take(clip: Clip) -> str:
+def take_of(clip: Clip) -> str:
     return f"{clip.speaker} {clip.take or clip.path}"
 
 
@@ -60,7 +60,7 @@ def _hold_out_named(
     if unknown := set(speakers) - known:
         some = ", ".join(sorted(known)[:30])
         raise CorpusError(f"no speaker {min(unknown)!r} to hold out; the corpus has {some}")
-    return _partition(clips, _speaker, set(speakers))
+    return _partition(clips, speaker_of, set(speakers))
 
 
 def _hold_out(

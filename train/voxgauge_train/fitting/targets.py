@@ -1,5 +1,6 @@
 """What the network should answer for each clip."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -46,7 +47,7 @@ def balancing_weights(rows: Floats) -> Floats:
 
 
 def _score(clip: Clip) -> float:
-    text = clip.extra["score"]
+    text = unicodedata.normalize("NFKC", clip.extra["score"])
     try:
         score = float(text.replace(",", "."))  # Under 1000, a comma can only be a decimal mark.
     except ValueError:
