@@ -5,7 +5,9 @@ import soxr
 
 from voxgauge import Scorer
 from voxgauge.measures import MeasureTally
+from voxgauge.models.bundle import Bundle, shipped_models
 
+SPEECH_MODELS = [name for name in shipped_models() if Bundle.find(name).spec.kind == "speech"]
 RATE = 16_000
 AH, EE, OO = (730, 1090, 2440, 3500), (270, 2290, 3010, 3700), (300, 870, 2240, 3400)
 

@@ -64,12 +64,13 @@ def analyse(samples: Floats) -> Floats:
     correlation = projected[:, WIDTH - POWER :] / frames[:, POWER, None]
     before, at, after = correlation[:, :-2], correlation[:, 1:-1], correlation[:, 2:]
     peaks = (at > before) & (at >= after)
-    best = np.where(peaks, at - _HANDICAP, -2).argmax(axis=1)
+    # Peaks are compared at their parabolas' tops, or a period between two lags loses to its double.
+    slope = after - before
+    shift = slope / np.maximum(4 * at - 2 * (before + after), 1e-6) * peaks
+    best = np.where(peaks, at + slope * shift / 4 - _HANDICAP, -2).argmax(axis=1)
     place = np.arange(count), best
-    left, top, right = before[place], at[place], after[place]
-    shift = (right - left) / np.maximum(4 * top - 2 * (left + right), 1e-6) * peaks[place]
-    frames[:, PITCH] = 12 * np.log2(_RATE / (_LAGS[1] + best + shift))
-    frames[:, PERIODICITY] = top * peaks[place]
+    frames[:, PITCH] = 12 * np.log2(_RATE / (_LAGS[1] + best + shift[place]))
+    frames[:, PERIODICITY] = at[place] * peaks[place]
     return frames
 
 

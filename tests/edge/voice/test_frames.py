@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support.voices import AH, EE, OO, RATE, vowel
 
@@ -10,6 +10,7 @@ SAMPLES = LEAD_SAMPLES + 8 * 1024
 
 
 @given(st.floats(70, 500), st.sampled_from([AH, EE, OO]), st.floats(-70, -5))
+@example(158.5, AH, -5.0)
 def test_pitch_is_found_for_any_voice_at_any_level(hz, formants, level_dbfs):
     samples = vowel(SAMPLES / RATE + 0.01, hz, formants, tremor=0, level_dbfs=level_dbfs)
     frames = analyse(samples[:SAMPLES].astype(np.float32))

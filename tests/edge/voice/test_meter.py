@@ -4,12 +4,11 @@ import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import astuple
-from support.voices import RATE, hear, in_a_room, measure, vowel
+from support.voices import RATE, SPEECH_MODELS, hear, in_a_room, measure, vowel
 
 from voxgauge import Scorer
 from voxgauge.gate.detector import WINDOW_STEPS
 from voxgauge.measures import MeasureTally, VoiceMeasures
-from voxgauge.models.bundle import shipped_models
 from voxgauge.voice.meter import VoiceMeter
 from voxgauge.voice.track import VoiceTrack
 
@@ -59,10 +58,10 @@ def test_measures_follow_gain_and_speed(scorer, speech):
 
 
 def test_every_model_measures_much_the_same(speech):
-    results = hear(Scorer(models=shipped_models(), include_declined=True), speech)
+    results = hear(Scorer(models=SPEECH_MODELS, include_declined=True), speech)
     first, *others = (
         MeasureTally(result for result in results if result.model == model).measures()
-        for model in shipped_models()
+        for model in SPEECH_MODELS
     )
     for other in others:
         assert other.level_dbfs == pytest.approx(first.level_dbfs, abs=0.5)

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.voices import AH, EE, OO, RATE, hear, in_a_room, measure, vowel
+from support.voices import AH, EE, OO, RATE, SPEECH_MODELS, hear, in_a_room, measure, vowel
 
 from voxgauge import Scorer
 from voxgauge.measures import MeasureTally
-from voxgauge.models.bundle import shipped_models
 from voxgauge.tally import Tally
 
 
@@ -26,7 +25,7 @@ def test_a_held_vowel_is_measured(scorer, seconds, hz, formants, margin_s):
     assert (found.syllables_per_s, found.pause_share) == (None, None)
 
 
-@pytest.mark.parametrize("model", shipped_models())
+@pytest.mark.parametrize("model", SPEECH_MODELS)
 @pytest.mark.parametrize("margin_s", [0, 0.3, 1])
 def test_a_held_vowel_gets_no_score(model, margin_s):
     scorer = Scorer(models=model, include_declined=True)
