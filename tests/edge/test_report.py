@@ -51,6 +51,24 @@ def test_a_stray_recording_does_not_lead_the_page(folder):
     assert page.index("Declining") < page.index("Another baseline") < page.index("phone<")
 
 
+@pytest.mark.parametrize(
+    ("later", "caution"),
+    [
+        ({}, None),
+        ({"unscored_s": {"other_speaker": 120.0}}, "50% of the latest 7 days"),
+        ({"snr_db": 12.0}, "10 dB less above the background"),
+    ],
+)
+def test_changed_conditions_are_pointed_out(tmp_path, later, caution):
+    days = [session(day, snr_db=22.0, pitch_hz=120.0) for day in range(10)]
+    days += [session(day, **{"snr_db": 21.0, "pitch_hz": 131.0} | later) for day in range(10, 20)]
+    with closing(Store(tmp_path)) as store:
+        store.add(days, MICROPHONE)
+    page = report_html(History(tmp_path), last=date(2025, 3, 21))
+    assert "20 of 21 days" in page and "<b>+11</b>" in page
+    assert caution in page if caution else 'class="caution"' not in page
+
+
 def test_the_table_keeps_text_as_text_and_numbers_as_numbers(folder):
     days = rows(report_csv(History(folder), date(2025, 3, 25)))
     assert [day["start"] for day in days] == ["2025-03-25", "2025-03-26"]
@@ -93,6 +111,7 @@ def test_the_command_writes_private_files(folder, run_voxgauge, tmp_path):
     [
         (("--from", "2025-04-01", "--to", "2025-03-01"), "after its end"),
         (("--model", "absent"), "there is of: cnn"),
+        (("-o", "report.PDF"), "a browser prints"),
         (("-o", "absent/report.html"), "No such file"),
     ],
 )

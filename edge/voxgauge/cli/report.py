@@ -48,6 +48,8 @@ def report(
     from voxgauge.trends import History
 
     as_csv = as_csv or (output is not None and output.suffix.lower() == ".csv")
+    if output is not None and output.suffix.lower() in (".pdf", ".xlsx", ".xls", ".docx"):
+        raise SettingsError(f"{output}: name it .html or .csv; a browser prints the page to PDF")
     if by and not as_csv:
         raise SettingsError("--by chooses the rows of a table; add --csv")
     settings = load_settings({"state_dir": state_dir}, os.environ, config)

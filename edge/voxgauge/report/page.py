@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from voxgauge import __version__
 from voxgauge.report import plots, wording
+from voxgauge.report.overview import overview
 from voxgauge.report.selection import check_selection
 from voxgauge.trends import History, Period, fatigue
 from voxgauge.trends.comparison import BASELINE_DAYS, RECENT_DAYS, STALE_DAYS
@@ -68,6 +69,7 @@ def _template() -> Template:
     )
     constants = {
         "version": __version__,
+        "overview": overview,
         "plots": plots,
         "wording": wording,
         "baseline_days": BASELINE_DAYS,

@@ -79,7 +79,7 @@ class _Plot:
 
 def series_plot(series: Series, first: date, last: date) -> Markup:
     """Days as dots, over the recent mean and the baseline with their intervals."""
-    plot, x_labels = _Plot(700, 210), _date_labels(first, last, 6)
+    plot, x_labels = _Plot(700, 180), _date_labels(first, last, 6)
     points = _thinned(series.points)
     values = [point.score for point in points]
     if baseline := series.baseline:

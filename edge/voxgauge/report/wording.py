@@ -24,6 +24,12 @@ LEFT_OUT = {
     "forgotten_session": "In a session that nobody ended",
     "overlap": "Already counted from another recording",
 }
+# What to do when much more speech is left out than at first.
+REMEDIES = {
+    "other_speaker": "If that is the user, their voice or the room has changed: enrol again.",
+    "too_noisy": "The room may be louder, or the voice weaker.",
+    "clipped": "Turn the microphone's gain down, and calibrate again.",
+}
 # Each measure's title, unit and decimals.
 MEASURES = {
     "level_db_spl": ("Loudness", "dB SPL", 0),
@@ -44,8 +50,8 @@ def number(value: float | None, decimals: int = 0) -> str:
     return "\N{EN DASH}" if value is None else f"{value:z.{decimals}f}"
 
 
-def signed(value: float | None) -> str:
-    return "\N{EN DASH}" if value is None else f"{value:+z.1f}"
+def signed(value: float | None, decimals: int = 1) -> str:
+    return "\N{EN DASH}" if value is None else f"{value:+z.{decimals}f}"
 
 
 def duration(seconds: float) -> str:
