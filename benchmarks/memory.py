@@ -32,6 +32,13 @@ MARKS_H = (1 / 6, 1, 2, 5, 10, 24, 48, 72, 96, 120, 144)
 SESSION_EVERY_H = 6
 
 
+def print_trouble(log: Path) -> None:
+    routine = ("minute summary", "session", "trend", "connected", "publishing", "dashboard")
+    for line in log.read_text().splitlines():
+        if not line.startswith(routine):
+            print(line)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--hours", type=float, default=10)
@@ -57,7 +64,9 @@ def main() -> None:
         command += [f"--{'listen' if arguments.embedded else 'broker'}=127.0.0.1:{port}"]
         command += [f"--dashboard-listen={free_port()}", "--home-assistant"]
         command += [f"--model={model}" for model in arguments.model]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        log = stack.enter_context((folder / "log").open("w"))
+        stack.callback(print_trouble, folder / "log")
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": log}
         monitor = stack.enter_context(psutil.Popen(command, stdin=subprocess.PIPE, **quiet))
         wait_for(lambda: accepts(port))
         subscriber = stack.enter_context(Subscriber(port))

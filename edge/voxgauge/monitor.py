@@ -81,7 +81,7 @@ class Monitor:
             raise VoxgaugeError(f"{path}: cannot be used ({error})") from error
         if unsaved := self._keeper.unsaved:
             raise VoxgaugeError(
-                f"{unsaved} summaries are lost: cannot write to the store ({self._keeper.error})"
+                f"cannot write to the store ({self._keeper.error}); summaries lost: {unsaved}"
             )
 
     def _turn(self) -> bool:

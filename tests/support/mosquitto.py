@@ -8,11 +8,12 @@ from support.waiting import wait_for
 class Mosquitto:
     """`port` is plain and open to all. Each item of `listeners` configures one more port."""
 
-    def __init__(self, folder, listeners=()):
+    def __init__(self, folder, listeners=(), *, settings=()):
         self.port = free_port()
         self.url = f"mqtt://127.0.0.1:{self.port}"
         self.extra_ports = [free_port() for _ in listeners]
         lines = [f"user {getpass.getuser()}", "per_listener_settings true", "set_tcp_nodelay true"]
+        lines += settings
         configured = zip(
             [self.port, *self.extra_ports], ["allow_anonymous true", *listeners], strict=True
         )

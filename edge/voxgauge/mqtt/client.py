@@ -3,32 +3,67 @@
 import socket
 import ssl
 import sys
+from contextlib import suppress
 from typing import Any
 
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.reasoncodes import ReasonCode
 
 from voxgauge.mqtt.address import Address, Login
 
 KEEPALIVE_S = 30
 LONGEST_BACKOFF_S = 15
 _LARGEST_PACKET_BYTES = 256 << 10  # Far above any of our messages. The rest is read and dropped.
+_UNKNOWN_CLIENT = "refused the client certificate"
+# By a part of OpenSSL's name for the error.
+_TLS_CAUSES = {
+    "CERTIFICATE_REQUIRED": "wants a client certificate; set cert_file and key_file",
+    "UNKNOWN_CA": f"{_UNKNOWN_CLIENT} (it does not trust its issuer)",
+    "CERTIFICATE_EXPIRED": f"{_UNKNOWN_CLIENT} (it has expired)",
+    "CERTIFICATE_REVOKED": f"{_UNKNOWN_CLIENT} (it is revoked)",
+    "BAD_CERTIFICATE": _UNKNOWN_CLIENT,
+    "WRONG_VERSION_NUMBER": "does not speak TLS on this port",
+    "RECORD_LAYER_FAILURE": "does not speak TLS on this port",
+}
 
 
-class _TruncatingClient(Client):
-    """MQTT 3.1.1 cannot refuse a message, and paho would hold one of 256 MB several times over."""
+class BrokerClient(Client):
+    """Reaches into paho's reading and writing, for two things that it has no setting for."""
+
+    # Under TLS 1.3 a broker refuses a certificate after the handshake, and paho drops the cause.
+    _tls_error: ssl.SSLError | None = None
+
+    def hang_up_fault(self) -> str:
+        """For `on_disconnect`, when the login got no answer."""
+        error, self._tls_error = self._tls_error, None
+        usual = "hung up before the login; it may want TLS or a client certificate"
+        return _tls_cause(error) or usual
 
     def _sock_recv(self, bufsize: int) -> bytes:
+        # MQTT 3.1.1 cannot refuse a message, and paho would hold one of 256 MB several times over.
         del self._in_packet["packet"][_LARGEST_PACKET_BYTES:]
-        return super()._sock_recv(min(bufsize, _LARGEST_PACKET_BYTES))
+        try:
+            return super()._sock_recv(min(bufsize, _LARGEST_PACKET_BYTES))
+        except ssl.SSLError as error:
+            self._tls_error = error
+            raise
+
+    def _sock_send(self, buf: bytes | bytearray) -> int:
+        try:
+            return super()._sock_send(buf)
+        except (ConnectionError, ssl.SSLError):
+            with suppress(OSError):  # The broker's last words may still be unread.
+                self._sock_recv(1)
+            raise
 
 
 def new_client(
     address: Address, client_id: str, login: Login | None, tls: ssl.SSLContext | None
-) -> Client:
+) -> BrokerClient:
     """It connects when its loop is started, and then retries for ever."""
     transport: Any = "websockets" if address.websocket else "tcp"
-    client = _TruncatingClient(CallbackAPIVersion.VERSION2, client_id, transport=transport)
+    client = BrokerClient(CallbackAPIVersion.VERSION2, client_id, transport=transport)
     if address.websocket:
         client.ws_set_options(address.path or "/mqtt")
     if login:
@@ -45,7 +80,19 @@ def connection_fault() -> str:
     error = sys.exception()
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"has a certificate that is not trusted ({error.verify_message})"
-    return f"cannot be reached ({getattr(error, 'strerror', None) or error})"
+    return _tls_cause(error) or f"cannot be reached ({getattr(error, 'strerror', None) or error})"
+
+
+def login_fault(reason: ReasonCode) -> str:
+    """For `on_connect`, when `reason` is a failure."""
+    denied = str(reason) in ("Not authorized", "Bad user name or password")
+    advice = "; check the username and password" if denied else ""
+    return f"refused the connection ({reason}){advice}"
+
+
+def _tls_cause(error: BaseException | None) -> str | None:
+    name = getattr(error, "reason", None) if isinstance(error, ssl.SSLError) else None
+    return next((cause for part, cause in _TLS_CAUSES.items() if part in (name or "")), None)
 
 
 def _send_without_delay(_: Client, __: Any, connection: Any) -> None:

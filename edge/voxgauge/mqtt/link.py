@@ -13,7 +13,13 @@ from paho.mqtt.enums import MQTTErrorCode
 from paho.mqtt.reasoncodes import ReasonCode
 
 from voxgauge.mqtt.address import Address, Login
-from voxgauge.mqtt.client import KEEPALIVE_S, LONGEST_BACKOFF_S, connection_fault, new_client
+from voxgauge.mqtt.client import (
+    KEEPALIVE_S,
+    LONGEST_BACKOFF_S,
+    connection_fault,
+    login_fault,
+    new_client,
+)
 from voxgauge.mqtt.inbox import Inbox
 from voxgauge.wakeup import Wakeup
 
@@ -51,7 +57,7 @@ class Link:
         self.watching = False
         self.acknowledged: deque[int] = deque(maxlen=1 << 16)
         self._tried, self._closed = threading.Event(), threading.Event()
-        self._closing = False
+        self._closing = self._answered = False
         self._faults: set[str] = set()
         self._sent = self._brief_connections = 0
         self._connected_at = 0.0
@@ -99,8 +105,9 @@ class Link:
         return None if info.rc == MQTTErrorCode.MQTT_ERR_QUEUE_SIZE else info.mid
 
     def _on_connect(self, client: Client, _: Any, __: Any, reason: ReasonCode, ___: Any) -> None:
+        self._answered = True
         if reason.is_failure:
-            self._report(f"refused the connection ({reason})")
+            self._report(login_fault(reason))
             return
         topics = [self.topic("command"), self._birth_topic]
         client.subscribe([(topic, 1) for topic in topics if topic])
@@ -133,12 +140,13 @@ class Link:
             brief = time.monotonic() - self._connected_at < _BRIEF_CONNECTION_S
             self._count_brief_connections(self._brief_connections + 1 if brief else 0)
             self._report(
-                "keeps dropping the connection; does another device have the same id?"
+                "keeps dropping the connection, as when another device has the same id"
                 if self._clashing
                 else "dropped the connection"
             )
-        elif not self._faults:
-            self._report("hung up before the login; it may want TLS or a client certificate")
+        elif not self._answered:
+            self._report(self._client.hang_up_fault())
+        self._answered = False
 
     def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
         # A retained command is an old one, replayed by the broker.

@@ -99,8 +99,7 @@ class Microphone:
         if ring is None:
             return
         lost = 0
-        # PortAudio does not say how much it lost, nor that the computer slept.
-        if overflowed or now - self._heard_at > STALL_S:
+        if overflowed:  # PortAudio does not say by how much.
             block = block_frames(self._rate)
             lost = max(round((now - self._heard_at) * self._rate) - block, block)
         ring.write(data, lost_frames=lost)

@@ -12,7 +12,7 @@ import msgspec
 
 from voxgauge.clock import ClockSetting
 from voxgauge.errors import VoxgaugeError
-from voxgauge.messages import Summary
+from voxgauge.messages import Summary, rounded
 from voxgauge.store.database import STORE_FILE, close_after_writing, device_value, open_for_writing
 from voxgauge.store.days import add_to_days, recount_days
 from voxgauge.store.origin import Origin, basis_of
@@ -26,6 +26,11 @@ log = logging.getLogger(__name__)
 OUTBOX_LIMIT = 500_000
 LIMIT_MB = 1000
 _TABLES = ("outbox", "summaries", "drafts", "doubtful_times", "days", "pruned_days", "resets")
+
+
+def _encode(record: object) -> bytes:
+    """Rounded as it is published. Unrounded, a mean of scores can be a hair over 100."""
+    return msgspec.json.encode(rounded(msgspec.to_builtins(record)))
 
 
 class Store:
@@ -118,7 +123,7 @@ class Store:
     def save_drafts(self, drafts: Iterable[tuple[Summary, Origin]]) -> None:
         """Unfinished summaries. Each stays out of the history until `add` gets its id."""
         with self._db:
-            rows = [(draft[0].id, msgspec.json.encode(draft)) for draft in drafts]
+            rows = [(draft[0].id, _encode(draft)) for draft in drafts]
             self._db.executemany("REPLACE INTO drafts VALUES (?, ?)", rows)
 
     def drafts(self) -> list[tuple[Summary, Origin]]:
@@ -206,7 +211,7 @@ class Store:
                 *(seq, summary.id, summary.model, summary.model_version, origin.microphone),
                 *(basis_of(summary, recorded=recorded), summary.session or origin.recording),
                 *(origin.dated, fresh, summary.start.timestamp(), summary.end.timestamp()),
-                msgspec.json.encode(summary),
+                _encode(summary),
             ),
         ).fetchone()
         if clock := origin.doubtful_clock:

@@ -11,6 +11,7 @@ from voxgauge.mqtt.link import Link
 from voxgauge.wakeup import Wakeup
 
 LOGIN = Login("me", "hunter2")
+WRONG_LOGIN = Login("me", "hunter3")
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,7 @@ def ports(secrets):
     listeners = {
         "tls": tls + password,
         "mutual": f"{tls}{password}cafile {secrets}/client.pem\nrequire_certificate true",
+        "ws": f"protocol websockets\n{password}",
         "wss": f"protocol websockets\n{tls}{password}",
     }
     with Mosquitto(secrets, listeners.values()) as broker:
@@ -60,20 +62,32 @@ def test_it_connects_securely(secrets, ports, scheme, port):
         assert link.connected
 
 
+def test_it_connects_over_plain_websockets(ports):
+    with opened(f"ws://127.0.0.1:{ports['ws']}", LOGIN, None) as link:
+        assert link.connected
+
+
 @pytest.mark.parametrize(
-    ("host", "port", "authority", "login", "cause"),
+    ("url", "port", "authority", "own", "login", "cause"),
     [
-        ("127.0.0.1", "tls", "client.pem", LOGIN, "not trusted (self-signed"),
-        ("localhost", "tls", "server.pem", LOGIN, "Hostname mismatch"),
-        ("127.0.0.1", "tls", "server.pem", Login("me", "hunter3"), "Not authorized"),
-        ("127.0.0.1", "mutual", "server.pem", None, "certificate"),
+        ("mqtts://127.0.0.1", "tls", "client", None, LOGIN, "not trusted (self-signed"),
+        ("wss://127.0.0.1", "wss", "client", None, LOGIN, "not trusted (self-signed"),
+        ("mqtts://localhost", "tls", "server", None, LOGIN, "Hostname mismatch"),
+        ("mqtts://127.0.0.1", "tls", "server", None, WRONG_LOGIN, "username and password"),
+        ("wss://127.0.0.1", "wss", "server", None, WRONG_LOGIN, "username and password"),
+        ("mqtts://127.0.0.1", "tls", "server", None, None, "username and password"),
+        ("mqtts://127.0.0.1", "mutual", "server", None, LOGIN, "wants a client certificate"),
+        ("mqtts://127.0.0.1", "mutual", "server", "server", LOGIN, "refused the client cert"),
+        ("mqtt://127.0.0.1", "tls", None, None, LOGIN, "may want TLS"),
+        ("mqtts://127.0.0.1", "ws", "server", None, LOGIN, "does not speak TLS"),
     ],
 )
 def test_a_refusal_is_logged_with_its_cause(
-    secrets, ports, caplog, host, port, authority, login, cause
+    secrets, ports, caplog, url, port, authority, own, login, cause
 ):
-    tls = tls_context(secrets / authority, None, None)
-    with opened(f"mqtts://{host}:{ports[port]}", login, tls) as link:
+    files = (secrets / f"{own}.pem", secrets / f"{own}.key") if own else (None, None)
+    tls = authority and tls_context(secrets / f"{authority}.pem", *files)
+    with opened(f"{url}:{ports[port]}", login, tls) as link:
         assert not link.connected
     assert cause in caplog.text
     assert "hunter" not in caplog.text

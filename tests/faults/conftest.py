@@ -1,0 +1,61 @@
+import sqlite3
+from contextlib import closing
+
+import msgspec
+import pytest
+
+from voxgauge.messages import rounded
+from voxgauge.store import STORE_FILE
+from voxgauge.trends import History
+
+PIPE = ("--input", "-", "--rate", 16_000)
+
+
+@pytest.fixture
+def state(tmp_path):
+    return tmp_path / "device"
+
+
+@pytest.fixture
+def arguments(mosquitto, state):
+    return "run", "--id=test", f"--broker={mosquitto.url}", f"--state-dir={state}", "--no-dashboard"
+
+
+@pytest.fixture
+def start_monitor(start_voxgauge, arguments, subscriber, speech):
+    """Starts a monitor and waits for its `health`. Its `speak(seconds)` pipes speech in."""
+
+    def start(*more, source=PIPE, **options):
+        subscriber.received.clear()
+        monitor = start_voxgauge(*arguments, *source, *more, **options)
+        subscriber.wait("health")
+
+        def speak(seconds):
+            pcm = (speech * 32_767).astype("<i2").take(range(seconds * 16_000), mode="wrap")
+            monitor.stdin.write(pcm.tobytes())
+            monitor.stdin.flush()
+
+        monitor.speak = speak
+        return monitor
+
+    return start
+
+
+@pytest.fixture
+def history_of():
+    """A folder's periods as plain data, without the time at which they were read."""
+
+    def read(folder):
+        periods = rounded(msgspec.to_builtins(History(folder).periods()))
+        return [period | {"trend": period["trend"] | {"time": None}} for period in periods]
+
+    return read
+
+
+@pytest.fixture
+def query(state):
+    def run(sql):
+        with closing(sqlite3.connect(f"file:{state / STORE_FILE}?mode=ro", uri=True)) as database:
+            return database.execute(sql).fetchall()
+
+    return run
