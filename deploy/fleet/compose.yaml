@@ -46,8 +46,6 @@ services:
       - --database=postgresql://collector@postgres:5432/voxgauge
       - --database-password-file=/run/secrets/database-collector
     secrets: [broker-collector, ca, database-collector]
-    healthcheck:
-      disable: true  # Any check in the image is a monitor's.
     read_only: true
     cap_drop: [ALL]
     depends_on: [mosquitto, postgres]

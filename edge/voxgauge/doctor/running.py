@@ -49,7 +49,7 @@ def watch_monitor(
                     _note(msgspec.json.decode(event), seen, sample)
 
     async def watch() -> None:
-        with closing(await _open_feed(host, access.password)) as feed:
+        with closing(await open_feed(host, access.password)) as feed:
             await follow(feed, lambda: seen.health, _CONNECTING_S)
             if (health := seen.health) and health.store_id != store_id:
                 sample.windows.clear()
@@ -69,18 +69,21 @@ def watch_monitor(
     return seen
 
 
-async def _open_feed(host: str, password: str | None) -> WebSocketClientConnection:
-    headers = {}
-    if password:
-        answer = await AsyncHTTPClient().fetch(
-            f"http://{host}/",
-            method="POST",
-            body=urlencode({"password": password}),
-            follow_redirects=False,
-            raise_error=False,
-            request_timeout=_CONNECTING_S,
-        )
-        headers["Cookie"] = answer.headers.get("Set-Cookie", "").partition(";")[0]
+async def sign_in(host: str, password: str) -> dict[str, str]:
+    """The headers for later requests."""
+    answer = await AsyncHTTPClient().fetch(
+        f"http://{host}/",
+        method="POST",
+        body=urlencode({"password": password}),
+        follow_redirects=False,
+        raise_error=False,
+        request_timeout=_CONNECTING_S,
+    )
+    return {"Cookie": answer.headers.get("Set-Cookie", "").partition(";")[0]}
+
+
+async def open_feed(host: str, password: str | None) -> WebSocketClientConnection:
+    headers = await sign_in(host, password) if password else {}
     request = HTTPRequest(f"ws://{host}/live", headers=headers, request_timeout=_CONNECTING_S)
     return await websocket_connect(request)
 
