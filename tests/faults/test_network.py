@@ -7,11 +7,17 @@ from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
+from support.programs import accepts, free_port
 from support.records import MICROPHONE, summary
+from support.subscriber import Subscriber
 from support.waiting import wait_for
 
+from voxgauge.mqtt import bounded_streams
 from voxgauge.mqtt import link as links
 from voxgauge.mqtt.address import Address
+from voxgauge.mqtt.embedded import embedded_broker
 from voxgauge.mqtt.inbox import MOST_WAITING_COMMANDS, Inbox
 from voxgauge.store import Store
 from voxgauge.wakeup import Wakeup
@@ -86,3 +92,28 @@ def test_two_devices_on_one_id_are_told_so_and_slow_down(mosquitto, caplog, monk
     finally:
         for link in pair:
             link.close("stopped")
+
+
+def test_the_embedded_broker_does_not_hold_a_huge_command(start_voxgauge):
+    port = free_port()
+    flags = ("--input=-", "--rate=16000", "--id=test", "--no-dashboard")
+    monitor = start_voxgauge("run", *flags, f"--listen=127.0.0.1:{port}")
+    wait_for(lambda: accepts(port))
+    with Subscriber(port) as subscriber:
+        subscriber.wait("health")
+        before_mb = peak_mb(monitor)
+        subscriber.send(b"x" * 30_000_000)
+        assert subscriber.command("a", "start")["state"] == "active"
+    assert peak_mb(monitor) < before_mb + 10
+
+
+def test_the_embedded_broker_hangs_up_on_a_subscriber_that_stops_reading(monkeypatch):
+    monkeypatch.setattr(bounded_streams, "_STUCK_S", 0.5)
+    port = free_port()
+    with embedded_broker(Address("mqtt", "127.0.0.1", port), None), Subscriber(port) as reader:
+        stuck = Client(CallbackAPIVersion.VERSION2)
+        stuck.will_set("voxgauge/test/status", "gone")
+        stuck.connect("127.0.0.1", port, keepalive=600)
+        stuck.subscribe("voxgauge/test/command")
+        wait_for(lambda: reader.send(bytes(200_000)) or reader.messages("status"))
+        stuck.socket().close()

@@ -14,7 +14,7 @@ from voxgauge.mqtt.address import Address, Login
 
 KEEPALIVE_S = 30
 LONGEST_BACKOFF_S = 15
-_LARGEST_PACKET_BYTES = 256 << 10  # Far above any of our messages. The rest is read and dropped.
+LARGEST_PACKET_BYTES = 256 << 10  # Far above any of our messages. The rest is read and dropped.
 _UNKNOWN_CLIENT = "refused the client certificate"
 # By a part of OpenSSL's name for the error.
 _TLS_CAUSES = {
@@ -42,9 +42,9 @@ class BrokerClient(Client):
 
     def _sock_recv(self, bufsize: int) -> bytes:
         # MQTT 3.1.1 cannot refuse a message, and paho would hold one of 256 MB several times over.
-        del self._in_packet["packet"][_LARGEST_PACKET_BYTES:]
+        del self._in_packet["packet"][LARGEST_PACKET_BYTES:]
         try:
-            return super()._sock_recv(min(bufsize, _LARGEST_PACKET_BYTES))
+            return super()._sock_recv(min(bufsize, LARGEST_PACKET_BYTES))
         except ssl.SSLError as error:
             self._tls_error = error
             raise

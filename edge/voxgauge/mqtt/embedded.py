@@ -16,6 +16,7 @@ from amqtt.session import Session
 
 from voxgauge.errors import SettingsError
 from voxgauge.mqtt.address import Address, Login
+from voxgauge.mqtt.bounded_streams import ImpatientWriter, TruncatingReader
 
 _MOST_CLIENTS = 64
 _HANDOVER_S = 0.2
@@ -39,6 +40,14 @@ class SingleLogin(BaseAuthPlugin):
         offered = (session.password or "").encode()
         known = hmac.compare_digest(offered, config.password.encode())
         return known and session.username == config.username
+
+
+class _BoundedBroker(Broker):
+    async def stream_connected(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, listener_name: str
+    ) -> None:
+        streams = TruncatingReader(reader), ImpatientWriter(writer)
+        await self.external_connected(*streams, listener_name)
 
 
 @contextmanager
@@ -75,7 +84,7 @@ def embedded_broker(address: Address, login: Login | None) -> Iterator[None]:
 async def _start(address: Address, login: Login | None) -> Broker:
     listener = {"type": "tcp", "bind": address.host_and_port, "max_connections": _MOST_CLIENTS}
     credentials = {"username": login.username, "password": login.password} if login else {}
-    broker = Broker(
+    broker = _BoundedBroker(
         {
             "listeners": {"default": listener},
             "plugins": {f"{__name__}.{SingleLogin.__name__}": credentials},

@@ -23,7 +23,9 @@ class Rig:
         self.present, self.opened = list(present), []
         self.now, self.level, self.flowing, self.busy = 0.0, 0.1, True, False
         self._receiver = None
-        self.microphone = Microphone(self, self, clock=WallClock(steady=lambda: self.now), **settings)
+        self.microphone = Microphone(
+            self, self, clock=WallClock(steady=lambda: self.now), **settings
+        )
 
     def devices(self):
         return self.present

@@ -32,3 +32,18 @@ def test_frames_survive_being_cut_at_any_byte(chunks):
     os.close(reader)
     sent = b"".join(chunks)
     assert np.concatenate(blocks).tobytes() == sent[: len(sent) // 6 * 6]
+
+
+def test_audio_after_a_long_pause_is_dated_when_it_came():
+    reader, writer = os.pipe()
+    source = PipeSource(reader, Wakeup(), sample_rate=16_000, channels=1)
+    now = [0.0]
+    source.clock.steady = lambda: now[0]
+    times = []
+    for second, now[0] in enumerate((100, 101, 3700)):
+        os.write(writer, bytes(32_000))
+        source.read(1)
+        times.append(source.time_at(second).timestamp())
+    os.close(writer)
+    os.close(reader)
+    assert np.diff(times).round().tolist() == [1, 3599]
