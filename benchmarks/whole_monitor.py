@@ -3,9 +3,10 @@
     uv run --extra train --group bench benchmarks/whole_monitor.py [--seconds 60] [--pipe]
 
 The monitor has its embedded broker, dashboard and Home Assistant discovery, an enrolled voice and
-five years of sessions. It hears continuous speech at 48 kHz through PulseAudio and PortAudio.
-Meanwhile openWakeWord hears the same speech at the same pace, already at 16 kHz and with no audio
-driver or network to pay for. Its cost is also given flat out, where caches stay warm.
+five years of sessions. It hears continuous speech, and then a quiet room, at 48 kHz through
+PulseAudio and PortAudio. Meanwhile openWakeWord hears the same speech at the same pace, already at
+16 kHz and with no audio driver or network to pay for. Its cost is also given flat out, where caches
+stay warm.
 """
 
 import argparse
@@ -71,7 +72,6 @@ def main() -> None:
     with ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        soundfile.write(folder / "speech.wav", played, RATE)
         fill_simulated(folder / "state", *Scorer().specs.values(), days=5 * 365)
         state, port = f"--state-dir={folder / 'state'}", free_port()
         subprocess.run([*VOXGAUGE, "enroll", f"--input={RECORDING}", state], check=True)
@@ -92,12 +92,13 @@ def main() -> None:
         reference(recording)
         time.sleep(3)
 
-        def measure(name: str) -> None:
+        def measure(name: str, played: Floats) -> None:
+            soundfile.write(folder / "played.wav", played, RATE)
             if arguments.pipe:
                 player = threading.Thread(target=pipe_in, args=(monitor, played))
                 player.start()
             else:
-                microphone.play(folder / "speech.wav")
+                microphone.play(folder / "played.wav")
             before_s = sum(monitor.cpu_times()[:2])
             paced = paced_ms_per_second(reference, speech)
             cost = 1000 * (sum(monitor.cpu_times()[:2]) - before_s) / arguments.seconds
@@ -114,9 +115,10 @@ def main() -> None:
         def resident_mb() -> float:
             return monitor.memory_info().rss / 1e6
 
-        measure("no browser")
+        measure("speech", played)
+        measure("a quiet room", np.random.default_rng(0).normal(0, 1e-3, len(played)))
         with connect(f"ws://127.0.0.1:{port}/live", max_queue=None, proxy=None):
-            measure("one browser")
+            measure("speech, one browser", played)
         pages = ("history?days=90", "history?days=all", "report?by=", "report?by=day")
         for page in (*pages, "report?by=session") * 2:
             began = time.monotonic()

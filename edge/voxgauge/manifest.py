@@ -1,6 +1,7 @@
 """A batch manifest: a table with a row for each file to score."""
 
 import difflib
+import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -57,8 +58,10 @@ def _refuse_misspelt(cells: Mapping[str, str]) -> None:
 def _job(folder: Path, cells: dict[str, str], usual: Job) -> Job:
     file = cells.pop(next(name for name in _FILE_COLUMNS if name in cells))
     both, left, right, full_scale, ears = (cells.pop(name, "") for name in _OPTIONS)
-    if not file or not file.replace("\N{NO-BREAK SPACE}", " ").isprintable():
-        raise SettingsError("has no file name, or one that runs over lines; is a quote left open?")
+    if not file:
+        raise SettingsError("has no file name")
+    if not file.replace("\N{NO-BREAK SPACE}", " ").isprintable():
+        raise SettingsError("the file name holds control codes or line ends")
     if (left or right) and (both or not (left and right)):
         raise SettingsError("give hearing_loss, or both hearing_loss_left and hearing_loss_right")
     loss = f"left={left} right={right}" if left else both
@@ -73,7 +76,8 @@ def _job(folder: Path, cells: dict[str, str], usual: Job) -> Job:
 
 
 def _level(text: str) -> float:
-    number = text.lower().removesuffix("spl").strip().removesuffix("db").replace(",", ".")
+    number = unicodedata.normalize("NFKC", text).lower()
+    number = number.removesuffix("spl").strip().removesuffix("db").replace(",", ".")
     try:
         level = float(number)
     except ValueError as error:

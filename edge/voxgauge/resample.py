@@ -13,6 +13,7 @@ MOST_CHANNELS = 64
 # Float audio on the scale of 32-bit integers still fits; past it, powers overflow.
 _LARGEST_SAMPLE = 2.0**32
 _LOUDNESS_MEMORY_S = 4.0
+_LOUDNESS_STRIDE = 7  # Aliasing keeps the power.
 _SWITCH_POWER_RATIO = 2.0
 _SMALLEST_FEED_S = 0.004
 
@@ -26,7 +27,7 @@ class Resampler:
 
     def __init__(self, sample_rate: float) -> None:
         check_rate(sample_rate)
-        self._rate = sample_rate
+        self._rate, self._smallest_feed = sample_rate, int(_SMALLEST_FEED_S * sample_rate)
         self._stream = None
         if sample_rate != SAMPLE_RATE:
             # At a microphone's rates, "LQ" halves the delay to 20 ms and only dulls the top band.
@@ -63,7 +64,7 @@ class Resampler:
             wanted = count - len(self._ready)
             if self._stream is not None:
                 due = int((self._read + count) * self._rate / SAMPLE_RATE) - self._fed
-                wanted = max(due, int(_SMALLEST_FEED_S * self._rate))
+                wanted = max(due, self._smallest_feed)
             if wanted > self._held:
                 return None
             self._convert(wanted, last=False)
@@ -90,9 +91,11 @@ class Resampler:
     def _loudest_channel(self, samples: Floats) -> Floats:
         """A mix would add a dead channel's hum, and cancel channels wired in opposite phase."""
         loudness = self._loudness
-        if loudness is not None and len(loudness) > 1 and len(samples):
+        if loudness is not None and len(loudness) > 1 and len(samples) > self._smallest_feed:
             loudness *= np.exp(-len(samples) / (self._rate * _LOUDNESS_MEMORY_S))
-            loudness += [channel.var() * len(samples) for channel in samples.T]
+            loudness += np.ascontiguousarray(samples[::_LOUDNESS_STRIDE].T).var(axis=1) * len(
+                samples
+            )
             if loudness.max() > _SWITCH_POWER_RATIO * loudness[self._channel]:
                 self._channel = int(loudness.argmax())
         return samples[:, self._channel]

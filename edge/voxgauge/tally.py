@@ -61,7 +61,7 @@ class Tally:
             if speech_s:
                 unscored_s[reason] += speech_s
             return Verdict(reason=reason, unscored_s=unscored_s)
-        score = self._score / speech_s
+        score = min(self._score / speech_s, 100.0)  # Rounding can pass it.
         probabilities = {label: total / speech_s for label, total in self._probabilities.items()}
         return Verdict(
             score=score,

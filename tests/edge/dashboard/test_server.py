@@ -3,6 +3,7 @@ import re
 import socket
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
+from itertools import islice
 
 import psutil
 import pytest
@@ -30,7 +31,9 @@ def watch(server, **options):
 
 
 def next_event(browser, kind):
-    return next(each for each in map(json.loads, browser) if each["kind"] == kind)["data"]
+    # Heartbeats never stop, so a missing event would be awaited for ever.
+    events = map(json.loads, islice(browser, 30))
+    return next(each for each in events if each["kind"] == kind)["data"]
 
 
 def test_other_pages_get_nothing_and_bad_requests_get_a_cause(monitor):
@@ -112,7 +115,9 @@ def test_the_broker_is_used_only_while_a_browser_watches(monitor, mosquitto, sub
             assert "explode" in next_event(second, "refused")
         first.send('{"device": "#", "command": {"action": "start"}}')
         first.send('{"device": "test", "command": {"action": "mute"}}')
-        assert next_event(first, "session")["action"] == "mute"
+        assert subscriber.wait("command")["action"] == "mute"
+        while next_event(first, "session")["state"] != "muted":
+            pass
     wait_for(lambda: connections() == 1)
 
 
