@@ -22,7 +22,7 @@ class Inbox:
         self.commands: deque[Command] = deque(maxlen=MOST_WAITING_COMMANDS)
         self._complain_at = 0.0
 
-    def offer(self, payload: bytes) -> bool:
+    def offer(self, payload: bytes | bytearray) -> bool:
         """Whether it was a command."""
         try:
             if len(payload) > LARGEST_COMMAND_BYTES:

@@ -64,7 +64,7 @@ class Microphone:
         self._wanted, self._channel = device, channel
         self._wanted_rate, self._wanted_channels = sample_rate, channels
         self.name = device or "default"
-        self._chosen = False
+        self._chosen = self._ended = False
         self.recording_id = str(uuid.uuid4())
         self._state: MicrophoneState = "unused"
         self._ring: Ring | None = None
@@ -108,17 +108,22 @@ class Microphone:
             self._wake_at_frames = _NEVER
             self._wakeup.set()
 
+    def _end(self) -> None:
+        """Some drivers say that the stream is over, which saves waiting for a stall."""
+        self._ended = True
+        self._wakeup.set()
+
     def _listen(self, ring: Ring, wanted_s: float) -> Block:
         self._wake_at_frames = wanted = max(round(wanted_s * self._rate), 1)
         self._lag_s = max(ring.waiting - wanted, 0) / self._rate
-        if ring.waiting < wanted:
+        if ring.waiting < wanted and not self._ended:
             self._wakeup.wait(STALL_S - (self._now() - self._heard_at))
         self._wake_at_frames = _NEVER
         lost, samples = ring.read()
         self._dropped_s += lost / self._rate
         if len(samples):
             self._watch_for_zeros(samples)
-        elif self._now() - self._heard_at >= STALL_S:
+        elif self._ended or self._now() - self._heard_at >= STALL_S:
             self._report("stalled", f"{self.name!r} stopped sending audio")
             self.close()
         return Block(samples, self._rate, lost / self._rate)
@@ -157,8 +162,9 @@ class Microphone:
             )
         self._rate = self._wanted_rate or rate
         self._ring = Ring(round(LONGEST_LAG_S * self._rate), channels)
+        self._ended = False
         device = replace(device, sample_rate=self._rate, channels=channels)
-        self._audio.start(device, block_frames(self._rate), self._receive)
+        self._audio.start(device, block_frames(self._rate), self._receive, self._end)
         # From now on only this microphone will do, even if the system's default changes.
         self._wanted, self.name, self._chosen = device.full_name, device.name, True
         self._opened_at = self._now()

@@ -44,8 +44,10 @@ class PortAudio:
             if info["max_input_channels"]
         ]
 
-    def start(self, device: Device, block_frames: int, receiver: Receiver) -> None:
-        """`receiver` runs on PortAudio's thread, and must not block."""
+    def start(
+        self, device: Device, block_frames: int, receiver: Receiver, ended: Callable[[], None]
+    ) -> None:
+        """`receiver` and `ended` run on PortAudio's thread, and must not block."""
         try:
             with _exit_if_hung():
                 self._stream = self._library.RawInputStream(
@@ -59,6 +61,7 @@ class PortAudio:
                     callback=lambda data, _frames, _time, status: receiver(
                         memoryview(data), status.input_overflow
                     ),
+                    finished_callback=ended,
                 )
                 self._stream.start()
         except self._library.PortAudioError as error:

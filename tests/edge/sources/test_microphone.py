@@ -30,10 +30,11 @@ class Rig:
     def devices(self):
         return self.present
 
-    def start(self, device, block_frames, receiver):
+    def start(self, device, block_frames, receiver, ended):
         if self.busy:
             raise MicrophoneUnavailable("busy", "held")
         self.opened.append(device)
+        self.end = ended
         self._receiver, self._shape = receiver, (block_frames, device.channels)
 
     def stop(self):
@@ -103,6 +104,14 @@ def test_after_a_stall_only_the_same_microphone_will_do():
     rig.read_for(5)
     assert rig.state == "listening"
     assert [each.full_name for each in rig.opened] == ["Replugged (hw:1,0)", "Replugged (hw:2,0)"]
+
+
+def test_a_stream_that_says_it_has_ended_is_reopened_at_once():
+    rig = Rig(device("USB", default=True))
+    rig.read_for(2)
+    rig.end()
+    rig.read_for(0.5)
+    assert (rig.state, len(rig.opened)) == ("listening", 2)
 
 
 def test_exact_zeros_are_reported_and_the_device_is_reopened():
