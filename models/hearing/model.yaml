@@ -1,24 +1,26 @@
 format: 1
 name: hearing
-version: dynamic-24b333a1
+version: dynamic-eb7b17c3
 description: Predicts HASPI for one ear, without the clean reference
 kind: hearing
 network:
   file: model.tflite
-  sha256: 24b333a1bce8591b414e6ad2e2f567987313b4efcce41231a756e103ec2c4e59
+  sha256: eb7b17c3a132a4f440451f6aa8acf05806675801165624f0f648ede1c4d682c5
   known_answer:
-    score: [0.38832]
-    speech: [0.14504, 0.50042, 0.76132, 0.67527, 0.62706, 0.80329, 0.68944, 0.57654,
-      0.568, 0.87615, 0.92471, 0.83798, 0.74994, 0.82432, 0.83485, 0.77797, 0.72107,
-      0.79997, 0.88029, 0.83994, 0.76983, 0.69151, 0.77654, 0.64793, 0.60984, 0.64631,
-      0.91629, 0.94475, 0.86712, 0.69744, 0.68344, 0.52104]
+    score: [0.95762]
+    speech: [0.59489, 0.88929, 0.93876, 0.87249, 0.93015, 0.91611, 0.90969, 0.96586,
+      0.96248, 0.95039, 0.93737, 0.93976, 0.9407, 0.93105, 0.94608, 0.96925, 0.97361,
+      0.97941, 0.97409, 0.95572, 0.95766, 0.96104, 0.95812, 0.93446, 0.96104, 0.96637,
+      0.94078, 0.94264, 0.95086, 0.94269, 0.90546, 0.91404, 0.95038, 0.95723, 0.95088,
+      0.96248, 0.93015, 0.9407, 0.97075, 0.9562, 0.93593, 0.961, 0.91554, 0.84244,
+      0.67481]
   tolerance: 0.05
-front_end: {frame_samples: 512, hop_samples: 256, fft_samples: 512, window: hann,
-  preemphasis: 0.0, filters: slaney, bands: 64, low_hz: 60.0, high_hz: 7000.0, range_db: null,
+front_end: {frame_samples: 400, hop_samples: 160, fft_samples: 400, window: hann,
+  preemphasis: 0.0, filters: slaney, bands: 80, low_hz: 0.0, high_hz: 8000.0, range_db: null,
   cepstra: null, lifter: 0, energy_as_c0: false}
-hop_frames: 32
+hop_frames: 96
 context: window
-context_frames: 128
+context_frames: 288
 scale:
   labels: []
   values: []
@@ -29,8 +31,8 @@ least_presence: 0.0
 trend: false
 training:
   labels: HASPI
-  examples: 3496
-  steps: 1000
+  examples: 3200
+  steps: 200
   seed: 0
   terms: 'Those of the speech, the noises and the rooms: see README.md'
   speakers: [librispeech.1088, librispeech.1737, librispeech.1867, librispeech.1898,
@@ -54,4 +56,5 @@ training:
   rooms: [aachen-bathroom, aachen-booth, aachen-kitchen, aachen-lecture, aachen-stairway,
     surrey-Room_A, surrey-Room_B]
   noises: 145
+  whisper: openai/whisper-tiny
 results: {}

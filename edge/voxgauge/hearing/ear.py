@@ -33,7 +33,7 @@ class Ear:
     It finds speech by itself, since the shared gate drops speech that is buried or clipped.
 
     - Silence, and faint sound without speech, gives `reason="no_speech"`.
-    - So does a hop that waits for the window to fill. An utterance is first scored about 2 s after
+    - So does a hop that waits for the window to fill. An utterance is first scored about 3 s after
       it starts, or at `flush`; the wait loses none of it.
     - Any louder window gets a score. Noise cannot be told from speech buried in it, so it scores
       about 0, with a `speech_s` near 0 but never 0.

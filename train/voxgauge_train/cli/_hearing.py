@@ -28,14 +28,23 @@ def material_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def bundle_options(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """For a command that trains the edge network. `name` is the bundle's by default."""
+    """For a command that trains the edge network. Those besides `out` and `name` are a `Plan`."""
     out = click.option("--out", required=True, type=FOLDER, help="The bundle's folder.")
     named = click.option(
         "--name", default=name, callback=_checked_name, show_default=True, help="The model's name."
     )
-    steps = click.option("--steps", default=20_000, type=click.IntRange(1), show_default=True)
+    whisper = click.option(
+        "--whisper",
+        default="openai/whisper-tiny",
+        show_default=True,
+        help="The encoder to start from: a name on Hugging Face, or a folder.",
+    )
+    steps = click.option("--steps", default=10_000, type=click.IntRange(1), show_default=True)
     seed = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
-    return lambda command: out(named(steps(seed(command))))
+    bfloat16 = click.option(
+        "--bfloat16", is_flag=True, help="Faster where the processor has it, and else far slower."
+    )
+    return lambda command: out(named(whisper(steps(seed(bfloat16(command))))))
 
 
 def _checked_name(context: click.Context, option: click.Parameter, name: str) -> str:

@@ -1,6 +1,7 @@
 """`voxgauge-train hearing-distil`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
@@ -15,7 +16,7 @@ from voxgauge_train.quiet import quiet
 @click.argument("run", type=EXISTING_FOLDER)
 @click.argument("data", type=EXISTING_FOLDER)
 @bundle_options("hearing-cpc3")
-def command(run: Path, data: Path, out: Path, name: str, steps: int, seed: int) -> None:
+def command(run: Path, data: Path, out: Path, name: str, **plan: Any) -> None:
     """Distil a RUN of hearing-paper into an edge bundle, on the copy of CPC3 in DATA.
 
     The bundle is then compared with the listeners of the run's validation signals.
@@ -26,6 +27,7 @@ def command(run: Path, data: Path, out: Path, name: str, steps: int, seed: int) 
     from voxgauge_train.hearing.rig import Rig
 
     with needs_hearing_extra():
+        from voxgauge_train.hearing.edge.fit import Plan, fit
         from voxgauge_train.hearing.paper.run import Run
         from voxgauge_train.hearing.paper.teaching import taught_examples
         from voxgauge_train.hearing.paper.training import cpc3_parts
@@ -36,18 +38,18 @@ def command(run: Path, data: Path, out: Path, name: str, steps: int, seed: int) 
             f"{run}: was trained on scenes, whose own labels hearing-fit learns directly"
         )
     parts = cpc3_parts(cpc3.find_root(data), teacher.settings)
-    training, validation = (list(taught_examples(teacher, part, seed)) for part in parts)
+    training, validation = (taught_examples(teacher, part, plan["seed"]) for part in parts)
     with quiet():
         from voxgauge_train.hearing.edge.export import export
-        from voxgauge_train.hearing.edge.fit import fit
 
+    weights, record = fit(training, validation, Plan(**plan), progress)
     bundle = export(
-        fit(training, validation, steps=steps, seed=seed, report=progress),
+        weights,
         out,
         name=name,
         description="Distilled from a three-branch network trained on CPC3's listeners",
         training={"teacher": msgspec.to_builtins(teacher.settings), "terms": "Those of CPC3"}
-        | {"examples": len(training), "steps": steps, "seed": seed},
+        | record,
     )
     rig = Rig(bundle)
     found = agreement(

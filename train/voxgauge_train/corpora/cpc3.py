@@ -53,7 +53,7 @@ class Signal:
 
 
 def find_root(folder: Path) -> Path:
-    """The folder that holds `metadata`, which may be two levels down. The full set beats the demo."""
+    """The folder that holds `metadata`, up to two levels down. The full set beats the demo."""
     for pattern in ("", "clarity_data/", "*/clarity_data/", "*/", "*/*/"):
         if found := sorted(folder.glob(pattern + _TRAINING_FILE)):
             return found[0].parents[1]

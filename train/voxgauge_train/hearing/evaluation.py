@@ -11,6 +11,7 @@ from voxgauge.features import Floats
 from voxgauge.hearing import GRADES, comfortable_db_spl
 from voxgauge.hearing.level import full_scale_for
 from voxgauge.models.bundle import Bundle
+from voxgauge_train.augment.channel import overdriven
 from voxgauge_train.hearing.aids import SYSTEMS
 from voxgauge_train.hearing.examples import Example
 from voxgauge_train.hearing.haspi import Reference
@@ -21,6 +22,7 @@ from voxgauge_train.hearing.rig import Rig
 from voxgauge_train.hearing.scenes import Scene, Sentence
 
 SNRS_DB = (-15, -10, -5, 0, 5, 10, 15, 20)
+_CLIPPING_DB = (0, 10, 20, 30, 40)
 # A fall of more than this, where the score should rise, is counted as a reversal.
 _REVERSAL = 2.0
 _SENTENCES_PER_SWEEP = 4
@@ -71,6 +73,7 @@ def _systems(rig: Rig, scenes: list[tuple[Sentence, Scene]], rng: Generator) -> 
     means = np.nan_to_num(scores).mean(axis=0)
     return {
         "ranking": agreement(*means.T),
+        "unscored": int(np.isnan(scores).sum()),
         "model_and_haspi": dict(zip(SYSTEMS, means.round(1).tolist(), strict=True)),
     }
 
@@ -82,11 +85,15 @@ def _sweeps(rig: Rig, scenes: list[Scene]) -> dict[str, Any]:
 
     by_snr = np.array([[heard(scene.mixed(snr)) for snr in SNRS_DB] for scene in scenes])
     by_loss = np.array([[heard(scene.mixed(5), grade) for grade in GRADES] for scene in scenes])
+    by_clipping = np.array(
+        [[heard(overdriven(scene.mixed(10), over)) for over in _CLIPPING_DB] for scene in scenes]
+    )
     quieter = np.array([heard(scene.mixed(5), gain_db=-30) for scene in scenes])
     noise = np.nan_to_num([heard(scene.noise) for scene in scenes])
     return {
         "snr": _trend(SNRS_DB, by_snr, 1),
         "hearing_loss": _trend(GRADES, by_loss, -1),
+        "clipping": _trend(_CLIPPING_DB, by_clipping, -1),
         "largest_change_30_db_quieter": round(float(np.abs(quieter - by_loss[:, 0]).max()), 2),
         "noise_alone": {
             "mean": round(float(noise.mean()), 1),

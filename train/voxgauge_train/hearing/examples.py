@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from voxgauge.features import Floats, FrontEnd, extract
+from voxgauge_train.activity import FRAME_SAMPLES
 from voxgauge_train.errors import RunError
 
-FRONT_END = FrontEnd(
+_REFERENCE_FRONT_END = FrontEnd(
     frame_samples=512,
-    hop_samples=256,
+    hop_samples=FRAME_SAMPLES,
     fft_samples=512,
     preemphasis=0.0,
     filters="slaney",
@@ -26,16 +27,15 @@ MODULATION_RATES = 10
 SOURCES_FILE = "sources.json"
 
 _FORMAT = 1
-_OVER_TIME = ("samples", "frames", "spoken", "clean")
+_OVER_TIME = ("samples", "spoken", "clean")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Example:
     """One ear's signal. What is not known about it is NaN."""
 
-    samples: Floats  # Empty unless asked for when reading.
-    frames: Floats
-    spoken: Floats  # For each frame, 1 while the target is speaking.
+    samples: Floats
+    spoken: Floats  # For each FRAME_SAMPLES, 1 while the target is speaking.
     clean: Floats  # The reference's `coarse_frames`.
     # These have a row for each listener.
     audiograms: Floats
@@ -45,7 +45,7 @@ class Example:
 
 
 def coarse_frames(samples: Floats) -> Floats:
-    frames = extract(samples, FRONT_END)
+    frames = extract(samples, _REFERENCE_FRONT_END)
     return np.asarray(np.log(np.exp(frames).reshape(len(frames), CLEAN_BANDS, -1).mean(axis=2)))
 
 
@@ -65,7 +65,7 @@ def write_shard(path: Path, examples: Sequence[Example]) -> None:
     partial.replace(path)
 
 
-def read_examples(folder: Path, *, with_samples: bool = False) -> Iterator[Example]:
+def read_examples(folder: Path) -> Iterator[Example]:
     """Arrays over time stay in half precision."""
     paths = sorted(folder.glob("*.npz"))
     if not paths:
@@ -75,10 +75,7 @@ def read_examples(folder: Path, *, with_samples: bool = False) -> Iterator[Examp
             if shard.get("format") != _FORMAT:
                 raise RunError(f"{path}: is not in format {_FORMAT}; make the scenes again")
             columns = {
-                name: np.split(
-                    shard[name] if with_samples or name != "samples" else np.zeros(0, np.float16),
-                    shard[f"{name}_ends"][:-1],
-                )
+                name: np.split(shard[name], shard[f"{name}_ends"][:-1])
                 for name in (field.name for field in fields(Example))
             }
         for row in zip(*columns.values(), strict=True):

@@ -61,7 +61,7 @@ class Reference:
     def labels(
         self, processed: Floats, listeners: Sequence[tuple[Audiogram, float]]
     ) -> list[Label]:
-        """One for each audiogram and `full_scale_db_spl`. `processed` is as long as the reference."""
+        """One for each audiogram and `full_scale_db_spl`. The two signals are equally long."""
         signal = _Signal(eb.input_align(self._samples, _at_24_khz(processed))[1])
         labels = []
         for audiogram, full_scale_db_spl in listeners:
@@ -73,7 +73,7 @@ class Reference:
         return labels
 
     def _lags(self, envelope: Floats) -> np.ndarray:
-        """By how many samples each band trails the reference's, from a parabola through the peak."""
+        """The samples by which each band trails the reference's, from a parabola at the peak."""
         products = fft.irfft(fft.rfft(envelope.T, self._size) * self._envelope_spectra, self._size)
         near = products[:, np.arange(-_LONGEST_LAG - 1, _LONGEST_LAG + 2)].astype(float)
         peaks = near[:, 1:-1].argmax(axis=1)

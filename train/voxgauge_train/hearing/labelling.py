@@ -7,13 +7,11 @@ import numpy as np
 from numpy.random import Generator
 from tqdm import tqdm
 
-from voxgauge.features import extract
 from voxgauge.hearing.level import comfortable_db_spl, full_scale_for
 from voxgauge.hearing.loss import GRADES, Audiogram
 from voxgauge_train.activity import active_frames
 from voxgauge_train.hearing.aids import Aid
 from voxgauge_train.hearing.examples import (
-    FRONT_END,
     MODULATION_RATES,
     Example,
     coarse_frames,
@@ -64,7 +62,6 @@ def _examples(material: Material, rng: Generator) -> Iterator[Example]:
         labels = reference.labels(samples, list(zip(audiograms, full_scales, strict=True)))
         yield Example(
             samples=samples,
-            frames=extract(samples, FRONT_END),
             spoken=spoken,
             clean=clean,
             audiograms=np.array(audiograms, np.float32),
@@ -80,7 +77,6 @@ def _examples(material: Material, rng: Generator) -> Iterator[Example]:
             samples = Aid(colour_db=3).process(scene, _BURIED_SNR_DB, audiograms[0], rng)
             yield Example(
                 samples=samples,
-                frames=extract(samples, FRONT_END),
                 spoken=np.zeros_like(spoken),
                 clean=np.full_like(clean, np.nan),
                 audiograms=np.array(audiograms, np.float32),

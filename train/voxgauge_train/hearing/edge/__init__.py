@@ -1,1 +1,1 @@
-"""The small streaming network that a hearing bundle holds. It is trained with TensorFlow."""
+"""The streaming network that a hearing bundle holds: Whisper's first layers, fine-tuned."""

@@ -1,66 +1,99 @@
 """Cuts examples into the windows that an `Ear` would rate, and varies them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
 
+from voxgauge.features import Floats, extract
 from voxgauge.features.stages import POWER_FLOOR
 from voxgauge.hearing.level import NETWORK_FULL_SCALE_DB_SPL
-from voxgauge_train.hearing.edge.network import STEPS, WINDOW_FRAMES
-from voxgauge_train.hearing.examples import FRONT_END, Example
+from voxgauge_train.activity import FRAME_SAMPLES
+from voxgauge_train.hearing.edge.fidelity import fidelity
+from voxgauge_train.hearing.edge.network import (
+    BANDS_HEARD,
+    FRONT_END,
+    TOKEN_FRAMES,
+    TOKENS,
+    WINDOW_FRAMES,
+)
+from voxgauge_train.hearing.examples import Example
 
 _SILENCE = float(np.log(POWER_FLOOR))
-_CLEAN_RANGE_NATS = 9.0
 _BANDS = np.arange(FRONT_END.bands)
 _SMOOTH_CURVES = np.cos(np.outer(np.arange(1, 5), _BANDS) * np.pi / FRONT_END.bands)
+# From the front end's frames to those for which the reference is known.
+_TO_REFERENCE = FRONT_END.hop_samples / FRAME_SAMPLES
 
 
-def batch(examples: Sequence[Example], rng: Generator, *, varied: bool) -> dict[str, np.ndarray]:
+@dataclass(frozen=True)
+class Framed:
+    """An example with frames in place of its samples."""
+
+    frames: Floats
+    fidelity: Floats
+    labels: Example
+
+    @classmethod
+    def of(cls, example: Example) -> "Framed":
+        frames = extract(example.samples.astype(np.float32), FRONT_END).astype(np.float16)
+        nothing = np.zeros(0, np.float32)
+        labels = replace(example, samples=nothing, clean=nothing)
+        return cls(frames, fidelity(example).astype(np.float16), labels)
+
+
+def batch(examples: Sequence[Framed], rng: Generator, *, varied: bool) -> dict[str, Floats]:
     windows = [_window(example, rng, varied) for example in examples]
     return {name: np.array([each[name] for each in windows], np.float32) for name in windows[0]}
 
 
-def _window(example: Example, rng: Generator, varied: bool) -> dict[str, np.ndarray]:
-    start = _start(example, rng, anywhere=varied and rng.random() < 0.12)
-    frames, spoken = _cut(example.frames, start, _SILENCE), _cut(example.spoken, start, 0)
-    clean = _cut(example.clean, start, _SILENCE)
-    clean = np.maximum(clean - clean.max(), -_CLEAN_RANGE_NATS) / 3 + 2
+def _window(example: Framed, rng: Generator, varied: bool) -> dict[str, np.ndarray]:
+    labels = example.labels
+    start = _start(example, rng, anywhere=varied and rng.random() < 0.1)
+    frames = _rows(example.frames, start + np.arange(WINDOW_FRAMES), _SILENCE)
+    # Two of the reference's frames for each token.
+    places = (start + TOKEN_FRAMES * (np.arange(TOKENS)[:, None] + [0.3, 0.8])) * _TO_REFERENCE
+    places = np.floor(places).astype(int)
+    spoken = _rows(labels.spoken, places, 0).mean(axis=1)
     # A sentence's score holds for a window as far as the window holds the sentence.
-    held = spoken.sum() / max(1, min(example.spoken.sum(dtype=float), 0.6 * WINDOW_FRAMES))
-    gains_db = example.full_scales_db_spl - NETWORK_FULL_SCALE_DB_SPL
+    sentence_tokens = labels.spoken.sum(dtype=float) / _TO_REFERENCE / TOKEN_FRAMES
+    held = spoken.sum() / max(1, min(sentence_tokens, 0.6 * TOKENS))
+    gains_db = labels.full_scales_db_spl - NETWORK_FULL_SCALE_DB_SPL
     return {
         "frames": _varied(frames, rng) if varied else frames,
-        "audiograms": example.audiograms,
+        "audiograms": labels.audiograms,
         "gains_db": gains_db[:, None, None],
-        "speech": spoken.reshape(STEPS, -1).mean(axis=1),
-        "clean": clean if held else clean * np.nan,
-        "score": example.scores if held else np.zeros_like(example.scores),
-        "correlations": example.correlations if held else example.correlations * np.nan,
+        "speech": spoken,
+        "fidelity": _rows(example.fidelity, places, 0).mean(axis=1),
+        "score": labels.scores if held else np.zeros_like(labels.scores),
+        "correlations": labels.correlations if held else labels.correlations * np.nan,
         "weight": np.array([min(held, 1.0) ** 2 if held else 0.5]),
     }
 
 
-def _start(example: Example, rng: Generator, *, anywhere: bool) -> int:
-    spoken, last = np.flatnonzero(example.spoken), len(example.frames) - WINDOW_FRAMES
+def _start(example: Framed, rng: Generator, *, anywhere: bool) -> int:
+    spoken = np.flatnonzero(example.labels.spoken) / _TO_REFERENCE
+    last = len(example.frames) - WINDOW_FRAMES
     if anywhere or not len(spoken):
-        return int(rng.integers(min(last, 0) - 64, max(last, 0) + 48))
-    earliest = spoken[0] - 32
-    latest = max(spoken[0], spoken[-1] - 96)
-    return int(np.clip(rng.integers(earliest, latest + 1), min(last, 0), last))
+        return int(rng.integers(min(last, 0) - 100, max(last, 0) + 100))
+    earliest, latest = spoken[0] - 60, max(spoken[0], spoken[-1] - 220)
+    if last < 0 and rng.random() < 0.5:
+        # A short signal ends the window when its stream does, and else has silence after it.
+        return int(rng.integers(last - 6, 1))
+    return int(np.clip(rng.uniform(earliest, latest), min(last, 0), last) + rng.integers(4))
 
 
-def _cut(rows: np.ndarray, start: int, fill: float) -> np.ndarray:
-    window = np.full((WINDOW_FRAMES, *rows.shape[1:]), fill, np.float32)
-    kept = rows[max(start, 0) : max(start + WINDOW_FRAMES, 0)]
-    window[max(-start, 0) :][: len(kept)] = kept
-    return window
+def _rows(rows: np.ndarray, indices: np.ndarray, fill: float) -> Floats:
+    taken = rows.take(indices, axis=0, mode="clip").astype(np.float32)
+    taken[(indices < 0) | (indices >= len(rows))] = fill
+    return taken
 
 
-def _varied(frames: np.ndarray, rng: Generator) -> np.ndarray:
-    """Changes too small to move HASPI: a little colour, a shifted band, a resampler's dull top."""
+def _varied(frames: Floats, rng: Generator) -> Floats:
+    """Changes too small to move HASPI: a little colour, a warped voice, a resampler's dull top."""
     curve = rng.normal(0, 0.15, len(_SMOOTH_CURVES)) @ _SMOOTH_CURVES
     if rng.random() < 0.5:
-        curve -= rng.uniform(0, 1.5) * (np.maximum(_BANDS - 58, 0) / 5) ** 2
-    shift = rng.choice([-1, 0, 0, 1])
-    return frames[:, (_BANDS + shift).clip(0, _BANDS[-1])] + curve.astype(np.float32)
+        curve -= rng.uniform(0, 1) * (np.maximum(_BANDS - BANDS_HEARD + 6, 0) / 5) ** 2
+    shifts = np.rint(rng.uniform(-2.5, 2.5) * np.minimum(_BANDS / 26, 1)).astype(int)
+    return np.asarray(frames[:, (_BANDS + shifts).clip(0, _BANDS[-1])] + curve, np.float32)

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from safetensors.torch import load_file, save_file
 from torch.nn import functional
 
 from voxgauge.errors import AudioError
 from voxgauge.features import SAMPLE_RATE, Floats, FrontEnd, extract
-from voxgauge_train.errors import RecipeError
 from voxgauge_train.hearing.paper.settings import Settings
+from voxgauge_train.hearing.pretrained import device, pretrained
 
 MEL_BANDS = 40
 # The encoders' 20 ms steps are pooled in pairs, which halves the cache. Mel frames are 10 ms.
@@ -71,38 +70,18 @@ class Encoders:
 
     @cached_property
     def _whisper(self) -> Any:
-        return _pretrained(self._settings.whisper, "--whisper", ["whisper"]).encoder
+        return pretrained(self._settings.whisper, "--whisper", ["whisper"]).encoder
 
     @cached_property
     def _speech(self) -> Any:
         kinds = ["wavlm", "wav2vec2", "hubert"]
-        model = _pretrained(self._settings.speech_encoder, "--speech-encoder", kinds)
+        model = pretrained(self._settings.speech_encoder, "--speech-encoder", kinds)
         model.encoder.layers = model.encoder.layers[: self._settings.speech_layers]
         return model
 
 
 def load(path: Path) -> Encoded:
     return {name: each.to(device(), torch.float32) for name, each in load_file(path).items()}
-
-
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def _pretrained(name: str, option: str, kinds: list[str]) -> Any:
-    # A speech recogniser's checkpoint has a head that is rightly left out, and would be listed.
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
-    except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
-        raise RecipeError(
-            f"cannot load {name}; give {option} another or a folder ({cause})"
-        ) from error
-    if model.config.model_type not in kinds:
-        raise RecipeError(f"{option} takes {' or '.join(kinds)}, not {model.config.model_type}")
-    return model.eval().to(device())
 
 
 def _log_mel(ears: Floats, bands: int) -> torch.Tensor:

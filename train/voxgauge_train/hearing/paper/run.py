@@ -14,9 +14,10 @@ from voxgauge.features import Floats
 from voxgauge.hearing import Audiogram
 from voxgauge_train.errors import RunError
 from voxgauge_train.hearing.metrics import agreement
-from voxgauge_train.hearing.paper.encoders import Encoders, device, load
+from voxgauge_train.hearing.paper.encoders import Encoders, load
 from voxgauge_train.hearing.paper.network import ThreeBranchNetwork
 from voxgauge_train.hearing.paper.settings import Settings
+from voxgauge_train.hearing.pretrained import device
 
 _SETTINGS_FILE, _BEST_FILE, _LATEST_FILE = "settings.json", "best.pt", "latest.pt"
 

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from voxgauge.features import extract
 from voxgauge.hearing import GRADES, comfortable_db_spl
 from voxgauge.hearing.level import full_scale_for
 from voxgauge_train.activity import active_frames
 from voxgauge_train.corpora.cpc3 import Signal, read_ears
-from voxgauge_train.hearing.examples import FRONT_END, MODULATION_RATES, Example, coarse_frames
+from voxgauge_train.hearing.examples import MODULATION_RATES, Example, coarse_frames
 from voxgauge_train.hearing.paper.data import from_cpc3
 from voxgauge_train.hearing.paper.run import Run
 
@@ -35,10 +34,9 @@ def taught_examples(run: Run, signals: Sequence[Signal], seed: int) -> Iterator[
             levels = [comfortable_db_spl(audiogram) for audiogram in audiograms]
             levels[1] += rng.uniform(-_LEVEL_RANGE_DB, _LEVEL_RANGE_DB)
             yield Example(
-                samples=np.zeros(0, np.float32),
-                frames=extract(samples, FRONT_END).astype(np.float16),
-                spoken=active_frames(reference).astype(np.float16),
-                clean=coarse_frames(reference).astype(np.float16),
+                samples=samples,
+                spoken=active_frames(reference).astype(np.float32),
+                clean=coarse_frames(reference),
                 audiograms=np.array(audiograms, np.float32),
                 full_scales_db_spl=np.array([full_scale_for(samples, each) for each in levels]),
                 scores=scores[index, side],
