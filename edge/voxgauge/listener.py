@@ -88,7 +88,7 @@ class Listener:
     def collect(self, collector: Collector | None) -> list[Message]:
         """Ends the session or minute, since a collector's speech is not checked for its speaker."""
         if self._first_model is None:
-            raise SettingsError("this monitor runs only a hearing model, which has no use for it")
+            raise SettingsError("this monitor runs no model that rates the speaker")
         messages = self.finish() if self._summarizer.session else self._cut()
         self._scorer.collect(collector)
         return messages

@@ -29,7 +29,7 @@ _parse_loss = lru_cache(1024)(HearingLoss.parse)
 
 def read_manifest(path: Path, usual: Job) -> list[Job]:
     """An empty cell leaves what `usual` has. Any fault is raised before a file is scored."""
-    jobs = []
+    jobs: list[Job] = []
     for line, row in read_table(path, _FILE_COLUMNS):
         cells = {_SPELLINGS.get(name.replace("_", ""), name): cell for name, cell in row.items()}
         try:

@@ -58,6 +58,7 @@ class Scorer:
         self._paths: list[BinauralScorer | SpeechScorer] = [*self._binaural]
         if self._speech:
             self._paths.append(self._speech)
+        self._received = self._channels = 0
         self.set_profile(profile)
         self.reset(sample_rate)
         self.set_rig(hearing_loss=hearing_loss, full_scale_db_spl=full_scale_db_spl, ears=ears)
@@ -144,7 +145,7 @@ class Scorer:
         if sample_rate is not None:
             check_rate(sample_rate)
             self.sample_rate: float = sample_rate
-        self._origin_s, self._received, self._channels = offset_s, 0, 0
+        self._origin_s, self._received = offset_s, 0
         for path in self._paths:
             path.reset(self.sample_rate, offset_s)
 
