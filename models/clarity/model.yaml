@@ -1,15 +1,16 @@
 format: 1
 name: clarity
-version: dynamic-b8461a9b
+version: dynamic-f541eda1
 description: Whisper-tiny's encoder with a head trained on simulated dysarthria
+kind: speech
 network:
   file: model.tflite
-  sha256: b8461a9bd2a4af1cbdc58035f10786410ddc37723342b271509d4082d2bdba28
+  sha256: f541eda1f9341f884883a804572d32b135f483f916ee6b049f7b786c81f7ea32
   known_answer:
-    clipped: [0.00021]
-    no_speech: [2.0e-05]
-    score: [0.02802]
-    too_noisy: [0.00078]
+    clipped: [0.00031]
+    no_speech: [9.0e-05]
+    score: [0.08255]
+    too_noisy: [0.00234]
   tolerance: 0.05
 front_end: {frame_samples: 400, hop_samples: 160, fft_samples: 400, window: hann,
   preemphasis: 0.0, filters: slaney, bands: 80, low_hz: 0.0, high_hz: 8000.0, range_db: null,
@@ -20,8 +21,8 @@ context_frames: 200
 scale:
   labels: [typical, mild, moderate, severe]
   values: []
-  boundaries: [65.7, 65.7, 49.3]
-  spread: 12.0
+  boundaries: [66.9, 61.5, 52.8]
+  spread: 9.0
 gates: [no_speech, too_short, too_noisy, clipped, other_speaker]
 least_presence: 0.2
 trend: true
@@ -57,5 +58,5 @@ training:
   calibration:
     corpus: torgo
     speakers: [F01, F03, FC01, FC02, M01, M03, M04, M05, MC01, MC02, MC04]
-    floor: 65.7
+    floor: 66.9
 results: {}

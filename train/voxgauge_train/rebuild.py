@@ -1,5 +1,6 @@
 """Builds the gate and `clarity` from healthy speech, noise and rooms, keeping finished stages."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from voxgauge_train.clarity import export as clarity_export
 from voxgauge_train.clarity import fit as clarity_fit
 from voxgauge_train.clarity.encoder import Encoder
 from voxgauge_train.corpora import Clip, read_corpus
+from voxgauge_train.errors import CorpusError
 from voxgauge_train.gate import examples as gate_examples
 from voxgauge_train.gate import fit as gate_fit
 from voxgauge_train.simulate.corpus import VOWELS_FOLDER, simulate
@@ -44,6 +46,8 @@ class Rebuild:
 
     def clarity(self, folder: Path, whisper: str) -> Bundle:
         encoder, cache = Encoder.pretrained(whisper), self.work / "encoded"
+        noises, rooms = len(self.acoustics.noises), len(self.acoustics.rooms)
+        _claim(cache, encoder=Path(whisper).name, noises=noises, rooms=rooms)
         if not (cache / clarity_examples.TRUTH_FILE).exists():
             sources = self.simulated, self.healthy, self._vowels, self.acoustics
             clarity_examples.write_examples(cache, encoder, *sources, seed=self.seed)
@@ -65,6 +69,7 @@ class Rebuild:
     @cached_property
     def simulated(self) -> Sequence[Clip]:
         folder = self.work / "simulated"
+        _claim(folder, draws=self.draws, seed=self.seed, clips=len(self.healthy))
         if not (folder / "manifest.csv").exists():
             simulate(self.healthy, folder, draws=self.draws, seed=self.seed, jobs=self.jobs)
         return read_corpus(folder).clips
@@ -72,3 +77,13 @@ class Rebuild:
     @property
     def _vowels(self) -> list[Path]:
         return sorted((self.work / "simulated" / VOWELS_FOLDER).glob("*.flac"))
+
+
+def _claim(folder: Path, **inputs: str | int) -> None:
+    """A kept stage must not pass for one made from other inputs."""
+    path = folder / "inputs.json"
+    earlier = json.loads(path.read_text()) if path.exists() else inputs
+    if changed := [name for name, value in inputs.items() if earlier.get(name) != value]:
+        raise CorpusError(f"{folder}: was made with other {changed[0]}; give another --work")
+    folder.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(inputs))

@@ -10,10 +10,10 @@ import soxr
 
 from voxgauge.errors import AudioError
 from voxgauge.features import SAMPLE_RATE, Floats
+from voxgauge_train.corpora.audio import audio_files
 
 Part = Literal["training", "held_out"]
 
-_AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
 _HELD_OUT_EVERY = 4
 
 
@@ -40,12 +40,11 @@ def _sources(folder: Path) -> dict[str, list[Path]]:
         lines = manifest.read_text(encoding="utf-8-sig").splitlines()
         rows = {row.get("path"): row for row in csv.DictReader(lines)}
     sources: dict[str, list[Path]] = {}
-    for path in sorted(folder.rglob("*")):
-        if path.suffix.lower() in _AUDIO_SUFFIXES:
-            name = path.relative_to(folder).as_posix()
-            row = rows.get(name, {})
-            source = row.get("room") or f"{row.get('label', '')} {row.get('url') or name}"
-            sources.setdefault(source, []).append(path)
+    for path in audio_files(folder):
+        name = path.relative_to(folder).as_posix()
+        row = rows.get(name, {})
+        source = row.get("room") or f"{row.get('label', '')} {row.get('url') or name}"
+        sources.setdefault(source, []).append(path)
     return sources
 
 

@@ -19,7 +19,7 @@ _HOP_FRAMES = 96
 # The head is the better judge of speech, so the gate need only spare it the obvious cases.
 _LEAST_PRESENCE = 0.2
 # Those of the simulation, until `calibrate` sets them from real speakers.
-_BOUNDARIES = (74.0, 45.0, 17.0)
+_BOUNDARIES = (70.0, 50.0, 30.0)
 
 
 def export(encoder: Encoder, head: Head, folder: Path, training: dict[str, Any]) -> Bundle:
@@ -39,7 +39,7 @@ def export(encoder: Encoder, head: Head, folder: Path, training: dict[str, Any])
         hop_frames=_HOP_FRAMES,
         context="window",
         context_frames=WINDOW_FRAMES,
-        scale=Scale(labels=LABELS, boundaries=_BOUNDARIES, spread=12.0),
+        scale=Scale(labels=LABELS, boundaries=_BOUNDARIES, spread=9.0),
         least_presence=_LEAST_PRESENCE,
         training=training,
     )

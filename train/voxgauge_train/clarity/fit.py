@@ -28,8 +28,8 @@ def fit(examples: Examples, simulated: Sequence[Clip], *, steps: int, seed: int)
     batches = np.split(pairs, range(_PAIRS_IN_BATCH, len(pairs), _PAIRS_IN_BATCH))
     means = np.concatenate([pool(examples.tokens[batch]) for batch in batches])
     clips = [simulated[index] for index in truth["clip"][pairs]]
-    spoken_share = truth["speaking"][pairs].mean(axis=1)
-    return Head(listener, *fit_probe(means.reshape(len(pairs), 2, -1), clips, spoken_share))
+    means = means.reshape(len(pairs), 2, -1)
+    return Head(listener, *(fit_probe(means, truth[pairs], clips, k) for k in ("word", "sentence")))
 
 
 def _fit_listener(examples: Examples, steps: int, seed: int) -> keras.Model:

@@ -1,13 +1,13 @@
 """Places the class boundaries on a model's scale."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-import numpy as np
 import pandas as pd
 
 from voxgauge_train.errors import CorpusError
 
-_HEALTHY_DEVIATIONS = 2.5
+_HEALTHY_DEVIATIONS = 2.0
 
 
 def healthy_floor(speaker_scores: pd.Series) -> float:
@@ -25,6 +25,9 @@ def fit_boundaries(
     means = speakers.groupby("label").score.mean().reindex(labels)
     if means.iloc[[0, -1]].isna().any():
         raise CorpusError(f"boundaries need scored speakers labelled {labels[0]} and {labels[-1]}")
-    centres = means.interpolate().to_numpy()
-    midpoints = np.minimum((centres[:-1] + centres[1:]) / 2, floor)
-    return tuple(np.minimum.accumulate(midpoints).round(1).tolist())
+    centres = means.interpolate().tolist()
+    boundaries = [min(floor, (centres[0] + centres[1]) / 2)]
+    for upper, lower in pairwise(centres[1:]):
+        # A class whose speakers lie above its boundary still keeps a band below it.
+        boundaries.append(min(boundaries[-1], (min(upper, boundaries[-1]) + lower) / 2))
+    return tuple(round(boundary, 1) for boundary in boundaries)
