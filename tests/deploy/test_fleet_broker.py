@@ -15,7 +15,8 @@ from voxgauge.models.bundle import Bundle
 from voxgauge.mqtt.address import tls_context
 from voxgauge.mqtt.home_assistant import BIRTH_TOPIC, discovery
 
-LEAVES = ("status", "score/cnn", "summary/cnn", "trend", "session", "health")
+COLLECTED = ("status", "summary/cnn", "trend", "health")
+LEAVES = (*COLLECTED, "score/cnn", "unscored", "session", "setup")
 # Names that begin alike, and that discovery must escape.
 DEVICES = ("ann", "ann.b", "ann_b", "annex")
 
@@ -108,7 +109,7 @@ def test_a_collector_hears_no_live_scores_and_cannot_speak_for_a_device(peer, to
     collector.send(everything)
     assert nurse.heard() == {f"voxgauge/{name}/command" for name in DEVICES}
     peer("ann").send(own["ann"])
-    assert collector.heard() == own["ann"] - {"voxgauge/ann/score/cnn", "voxgauge/ann/session"}
+    assert collector.heard() == {f"voxgauge/ann/{leaf}" for leaf in COLLECTED}
 
 
 def test_a_client_id_takes_nobodys_connection(peer):

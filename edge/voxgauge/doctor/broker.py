@@ -6,7 +6,7 @@ from queue import Empty, SimpleQueue
 from voxgauge.doctor.finding import Finding
 from voxgauge.errors import SettingsError
 from voxgauge.mqtt.address import Login, tls_context
-from voxgauge.mqtt.client import KEEPALIVE_S, connection_fault, new_client
+from voxgauge.mqtt.client import KEEPALIVE_S, connection_fault, login_fault, new_client
 from voxgauge.mqtt.embedded import embedded_broker
 from voxgauge.settings import Settings
 
@@ -16,8 +16,10 @@ _FIXES = {
     "not trusted": "Set ca_file to its authority, use its certified name, and check the clock.",
     "refused the connection": "Check username and password_file against the broker's accounts.",
     "hung up": "Use mqtts:// for a port with TLS, and set cert_file if it asks for one.",
+    "client certificate": "Set cert_file and key_file to a pair that the broker trusts.",
+    "TLS": "Use mqtt:// for this port, or the broker's port for TLS, which is usually 8883.",
     "same id": "Give each device an id and an account of its own.",
-    "": "Check the host and port in broker, that the broker runs, and that the network is up.",
+    "": "Check the host and port, mqtt:// or mqtts://, and that the broker and network are up.",
 }
 
 
@@ -34,10 +36,10 @@ def try_broker(settings: Settings, login: Login | None) -> Finding:
     answers: SimpleQueue[str | None] = SimpleQueue()
     client = new_client(address, secrets.token_hex(11), login, tls)
     client.on_connect = lambda _, __, ___, reason, ____: answers.put(
-        f"refused the connection ({reason})" if reason.is_failure else None
+        login_fault(reason) if reason.is_failure else None
     )
     client.on_connect_fail = lambda *_: answers.put(connection_fault())
-    client.on_disconnect = lambda *_: answers.put("hung up before the login")
+    client.on_disconnect = lambda *_: answers.put(client.hang_up_fault())
     client.connect_async(address.host, address.port, KEEPALIVE_S)
     client.loop_start()
     try:

@@ -4,7 +4,6 @@ It never reconnects, so an acknowledgement cannot reach a later connection, wher
 may stand for another message.
 """
 
-import ssl
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -16,8 +15,8 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from voxgauge.fleet.settings import CollectorSettings
 from voxgauge.fleet.topics import Topic, command_topic, subscriptions
+from voxgauge.mqtt.client import KEEPALIVE_S, BrokerClient, connection_fault, login_fault
 
-_KEEPALIVE_S = 30
 _LARGEST_BATCH = 500
 _QUIET_S = 0.01  # A pause this long ends a batch.
 _LONGEST_BATCH_S = 0.25
@@ -35,8 +34,8 @@ class Subscription:
         self._dropped_roots: set[str] = set()
         self._unconfirmed: set[int | None] = set()
         self._refusal: str | None = None
-        self._fault = "hung up before the login; it may want TLS or a client certificate"
-        self._client = client = Client(
+        self._fault: str | None = None
+        self._client = client = BrokerClient(
             CallbackAPIVersion.VERSION2,
             settings.client_id,
             clean_session=False,
@@ -54,12 +53,9 @@ class Subscription:
 
     def open(self) -> None:
         try:
-            self._client.connect(self._address.host, self._address.port, _KEEPALIVE_S)
-        except ssl.SSLCertVerificationError as error:
-            cause = error.verify_message
-            raise BrokerError(f"has a certificate that is not trusted ({cause})") from error
+            self._client.connect(self._address.host, self._address.port, KEEPALIVE_S)
         except OSError as error:
-            raise BrokerError(f"cannot be reached ({error.strerror or error})") from error
+            raise BrokerError(connection_fault()) from error
         while not self._client.is_connected():
             self._turn(1)
         self._fault = "dropped the connection (it stopped, or two copies share a login or an id)"
@@ -104,11 +100,11 @@ class Subscription:
     def _turn(self, timeout_s: float) -> None:
         failed = self._client.loop(timeout_s)
         if failed or self._refusal:
-            raise BrokerError(self._refusal or self._fault)
+            raise BrokerError(self._refusal or self._fault or self._client.hang_up_fault())
 
     def _on_connect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, ____: Any) -> None:
         if reason.is_failure:
-            self._refusal = f"refused the connection ({reason})"
+            self._refusal = login_fault(reason)
 
     def _on_subscribe(
         self, _: Client, __: Any, message_id: int, reasons: list[ReasonCode], ___: Any
