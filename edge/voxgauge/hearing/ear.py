@@ -21,8 +21,8 @@ from voxgauge.results import Result
 
 # Under this there is nothing but a converter's rounding, and the network is not run.
 _SILENT_DBFS = -90.0
-# Under this, sound in which no speech is found is a rig at rest, and not buried speech.
-_RESTING_DBFS = -55.0
+# Under these, sound in which no speech is found is a rig at rest, and not buried speech.
+_RESTING_DBFS, _RESTING_DB_SPL = -55.0, 50.0
 _LEAST_SPEECH_STEPS = 2
 _LEAST_SPEECH_S = 1e-4
 
@@ -114,7 +114,9 @@ class Ear:
             return blank
         outputs = self._run(dbfs)
         spoken = np.flatnonzero(outputs["speech"] > 0.5)
-        if len(spoken) < _LEAST_SPEECH_STEPS and dbfs < _RESTING_DBFS:
+        level_db_spl = None if self.full_scale_db_spl is None else dbfs + self.full_scale_db_spl
+        faint = dbfs < _RESTING_DBFS and (level_db_spl is None or level_db_spl < _RESTING_DB_SPL)
+        if len(spoken) < _LEAST_SPEECH_STEPS and faint:
             return blank
         first_new = max(0, self._window_steps - (self._step - self._counted_until))
         # The next window will hold all of this speech, and more of the utterance.
@@ -124,14 +126,13 @@ class Ear:
         # Sharpening keeps the doubt in a long noise from outweighing a short sentence.
         sure, unsure = outputs["speech"][first_new:] ** 3, (1 - outputs["speech"][first_new:]) ** 3
         speech_s = float(np.sum(sure / (sure + unsure))) * STEP_SAMPLES / SAMPLE_RATE
-        full_scale = self.full_scale_db_spl
         return replace(
             blank,
             reason=None,
             score=100 * float(outputs["score"][0]),
             speech_s=max(speech_s, _LEAST_SPEECH_S),
             level_dbfs=dbfs,
-            level_db_spl=None if full_scale is None else dbfs + full_scale,
+            level_db_spl=level_db_spl,
         )
 
     def _run(self, dbfs: float) -> dict[str, Floats]:

@@ -11,6 +11,10 @@ import msgspec
 from voxgauge.models.spec import ModelSpec
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER
 
+bfloat16_option = click.option(
+    "--bfloat16", is_flag=True, help="Faster where the processor has it, and else far slower."
+)
+
 
 def material_options(command: Callable[..., None]) -> Callable[..., None]:
     speech = click.option(
@@ -41,10 +45,7 @@ def bundle_options(name: str) -> Callable[[Callable[..., None]], Callable[..., N
     )
     steps = click.option("--steps", default=10_000, type=click.IntRange(1), show_default=True)
     seed = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
-    bfloat16 = click.option(
-        "--bfloat16", is_flag=True, help="Faster where the processor has it, and else far slower."
-    )
-    return lambda command: out(named(whisper(steps(seed(bfloat16(command))))))
+    return lambda command: out(named(whisper(steps(seed(bfloat16_option(command))))))
 
 
 def _checked_name(context: click.Context, option: click.Parameter, name: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import click
 import msgspec
 
-from voxgauge_train.cli._hearing import needs_hearing_extra, progress
+from voxgauge_train.cli._hearing import bfloat16_option, needs_hearing_extra, progress
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER
 from voxgauge_train.hearing.examples import SOURCES_FILE
 from voxgauge_train.hearing.paper.settings import Settings
@@ -36,6 +36,7 @@ _DEFAULTS = Settings()
 @click.option(
     "--learning-rate", default=_DEFAULTS.learning_rate, type=click.FloatRange(0, 1, min_open=True)
 )
+@bfloat16_option
 @click.option("--seed", default=_DEFAULTS.seed, type=click.IntRange(0))
 def command(
     data: Path,

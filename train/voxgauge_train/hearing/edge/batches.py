@@ -14,6 +14,7 @@ from voxgauge_train.hearing.edge.fidelity import fidelity
 from voxgauge_train.hearing.edge.network import (
     BANDS_HEARD,
     FRONT_END,
+    HOP_FRAMES,
     TOKEN_FRAMES,
     TOKENS,
     WINDOW_FRAMES,
@@ -77,10 +78,13 @@ def _start(example: Framed, rng: Generator, *, anywhere: bool) -> int:
     last = len(example.frames) - WINDOW_FRAMES
     if anywhere or not len(spoken):
         return int(rng.integers(min(last, 0) - 100, max(last, 0) + 100))
+    if rng.random() < 0.25:
+        # With silence around the signal, a window can hold up to a hop of it at either end.
+        ends = spoken[0] - HOP_FRAMES, spoken[-1] + HOP_FRAMES - WINDOW_FRAMES
+        return int(rng.uniform(min(ends), max(ends)))
     earliest, latest = spoken[0] - 60, max(spoken[0], spoken[-1] - 220)
-    if last < 0 and rng.random() < 0.5:
-        # A short signal ends the window when its stream does, and else has silence after it.
-        return int(rng.integers(last - 6, 1))
+    if last < 0:
+        return int(rng.integers(last, 1 if rng.random() < 0.4 else last + 7))
     return int(np.clip(rng.uniform(earliest, latest), min(last, 0), last) + rng.integers(4))
 
 

@@ -12,10 +12,14 @@ from voxgauge.models import known_answer
 from voxgauge.models.bundle import SPEC_FILE, Bundle, write_spec
 from voxgauge.models.spec import ModelSpec, Scale
 from voxgauge_train.export.convert import convert
-from voxgauge_train.hearing.edge.network import FRONT_END, WINDOW_FRAMES, Network, Operations
+from voxgauge_train.hearing.edge.network import (
+    FRONT_END,
+    HOP_FRAMES,
+    WINDOW_FRAMES,
+    Network,
+    Operations,
+)
 
-# An `Ear` first rates a full window, so the window must be a whole number of hops.
-_HOP_FRAMES = WINDOW_FRAMES // 3
 _INPUT_SHAPES = {
     "frames": (1, WINDOW_FRAMES, FRONT_END.width),
     "audiogram": (1, len(FREQUENCIES_HZ)),
@@ -77,7 +81,7 @@ def export(
         kind="hearing",
         network=file,
         front_end=FRONT_END,
-        hop_frames=_HOP_FRAMES,
+        hop_frames=HOP_FRAMES,
         context="window",
         context_frames=WINDOW_FRAMES,
         scale=Scale(),

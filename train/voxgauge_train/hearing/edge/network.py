@@ -28,6 +28,8 @@ FRONT_END = FrontEnd(
     range_db=None,
 )
 WINDOW_FRAMES = 288
+# An `Ear` first rates a full window, so the window must be a whole number of hops.
+HOP_FRAMES = WINDOW_FRAMES // 3
 # A token is 40 ms, twice as long as Whisper's, which halves the cost.
 TOKEN_FRAMES = 4
 TOKENS = WINDOW_FRAMES // TOKEN_FRAMES

@@ -30,7 +30,10 @@ class Encoders:
 
     def __init__(self, settings: Settings, cache: Path) -> None:
         self._settings, self._cache = settings, cache
-        self._identity = repr((settings.whisper, settings.speech_encoder, settings.speech_layers))
+        self._type = torch.bfloat16 if settings.bfloat16 else torch.float32
+        self._identity = repr(
+            (settings.whisper, settings.speech_encoder, settings.speech_layers, settings.bfloat16)
+        )
 
     def cached(self, ears: Floats) -> Path:
         """The file from which `load` reads the outputs for (ears, samples) at 16 kHz."""
@@ -50,8 +53,8 @@ class Encoders:
         if not _SHORTEST_S <= seconds <= _LONGEST_S:
             raise AudioError(f"lasts {seconds:.2f} s, and not {_SHORTEST_S} to {_LONGEST_S:g} s")
         ears = (ears - ears.mean(axis=1, keepdims=True)) / (ears.std(axis=1, keepdims=True) + 1e-9)
-        speech = self._speech(torch.from_numpy(ears).to(device())).last_hidden_state
-        whisper = self._hear(_log_mel(ears, self._whisper.num_mel_bins).to(device()))
+        speech = self._speech(torch.from_numpy(ears).to(device(), self._type)).last_hidden_state
+        whisper = self._hear(_log_mel(ears, self._whisper.num_mel_bins).to(device(), self._type))
         steps = min(speech.shape[1], whisper.shape[1]) // 2
         return {
             "whisper": whisper[:, : 2 * steps].unflatten(1, (steps, 2)).mean(2).cpu(),
@@ -70,14 +73,14 @@ class Encoders:
 
     @cached_property
     def _whisper(self) -> Any:
-        return pretrained(self._settings.whisper, "--whisper", ["whisper"]).encoder
+        return pretrained(self._settings.whisper, "--whisper", ["whisper"]).encoder.to(self._type)
 
     @cached_property
     def _speech(self) -> Any:
         kinds = ["wavlm", "wav2vec2", "hubert"]
         model = pretrained(self._settings.speech_encoder, "--speech-encoder", kinds)
         model.encoder.layers = model.encoder.layers[: self._settings.speech_layers]
-        return model
+        return model.to(self._type)
 
 
 def load(path: Path) -> Encoded:

@@ -11,6 +11,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     whisper: str = "openai/whisper-base"
     speech_encoder: str = "microsoft/wavlm-base"
     speech_layers: int | None = None  # Keep only the speech encoder's first layers.
+    bfloat16: bool = False  # For the frozen encoders.
     width: int = 256
     learning_rate: float = 1e-4
     seed: int = 0
