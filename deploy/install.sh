@@ -177,7 +177,6 @@ set_up_units() {
   install -m 644 "$HERE"/systemd/voxgauge* "$UNITS"
   install -D "$HERE/launcher.sh" "$LAUNCHER"
   if [ "$gpu" ]; then
-    need_packages libvulkan1
     install -D -m 644 -t "$UNITS/voxgauge.service.d" "$HERE/systemd/gpu.conf"
     usermod -aG "$(getent group video render | cut -d: -f1 | paste -sd,)" voxgauge
   fi
@@ -253,7 +252,7 @@ fi
 trap '[ -z "$unfinished" ] || rm -rf "$unfinished"' EXIT
 check_system
 choose_python
-need_packages libportaudio2 ca-certificates
+need_packages libportaudio2 ca-certificates ${gpu:+libvulkan1}
 choose_audio
 build_release
 set_up_account

@@ -10,9 +10,9 @@ import psutil
 from support.programs import program
 from support.waiting import wait_for
 
-# The second line is what the installer adds for PipeWire, by when there is no way out to fetch it.
+# The second line is what the installer adds for its options, by when there is no way out to fetch it.
 _PACKAGES = """systemd-sysv dbus-user-session libpam-systemd sudo pipewire-pulse wireplumber
-    pulseaudio-utils libasound2-plugins ca-certificates"""
+    pulseaudio-utils libasound2-plugins libvulkan1"""
 _NAME = "voxgauge"
 _OUTSIDE, ADDRESS = "10.213.77.1", "10.213.77.2"
 
@@ -61,7 +61,7 @@ class Container:
     def boot(self):
         command = [*self._nspawn(), "--boot", "--network-veth", "--console=passive"]
         command.append("--system-call-filter=adjtimex clock_adjtime")  # To read, not to set.
-        self._process = psutil.Popen(command)
+        self._process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)
         self._init = wait_for(self._find_init)
         ready = "systemctl is-system-running"
         wait_for(lambda: self.run(ready, check=False) in ("running", "degraded"), 300)
