@@ -11,6 +11,8 @@ from voxgauge.results import Reason, Result
 
 # When most speech was too noisy or clipped, the few windows that slipped through are suspect too.
 _LEAST_SCORED_SHARE = 1 / 3
+# A sliver of speech beside held vowels is the rough start or end of one.
+_LEAST_BESIDE_VOWELS = 0.1
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
@@ -56,7 +58,8 @@ class Tally:
             return self._better_ear()
         speech_s, unscored_s = self._speech_s, dict(self._unscored_s)
         spoiled_s = unscored_s.get("too_noisy", 0) + unscored_s.get("clipped", 0)
-        if speech_s <= _LEAST_SCORED_SHARE * (speech_s + spoiled_s):
+        spoiled = speech_s <= _LEAST_SCORED_SHARE * (speech_s + spoiled_s)
+        if spoiled or speech_s < _LEAST_BESIDE_VOWELS * unscored_s.get("no_speech", 0):
             reason = max(unscored_s, key=unscored_s.__getitem__) if unscored_s else "no_speech"
             if speech_s:
                 unscored_s[reason] += speech_s

@@ -34,3 +34,8 @@ def test_other_voices_do_not_spoil_the_users_score():
 
 def test_nothing_heard_is_no_speech():
     assert verdict().reason == "no_speech"
+
+
+def test_the_rough_start_of_a_held_vowel_gives_no_severity():
+    assert verdict((16, 0.6), ("no_speech", 12)).reason == "no_speech"
+    assert verdict((16, 3), ("no_speech", 12)).score == pytest.approx(16)

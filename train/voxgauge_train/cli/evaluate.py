@@ -76,7 +76,7 @@ def command(
         )
         click.echo(f"{text}Measured on: {selection.novelty}.")
         results: dict[str, Any] = {
-            "validity": {finding.measure: round(finding.value, 3) for finding in found}
+            "validity": {finding.measure: round(float(finding.value), 3) for finding in found}
         }
     else:
         results = {source.name: _accuracy(bundle, source.name, selection, out)}

@@ -20,6 +20,9 @@ from voxgauge_train.simulate.vocoder import analyse, synthesise
 LABELS = ("typical", "mild", "moderate", "severe")
 # Held vowels carry no severity, so they stay out of the manifest.
 VOWELS_FOLDER = "vowels"
+# A second manifest, for small networks: they learn little from a word, in the time it takes.
+MOSTLY_SENTENCES = "mostly-sentences.csv"
+_WORDS_THINNED = 5
 _SILENCE_SAMPLES = (6400, 3200)
 _LONGEST_SAMPLES = 9 * SAMPLE_RATE
 _HELD_VOWEL_SHARE = 0.15
@@ -38,7 +41,14 @@ def simulate(clips: Sequence[Clip], folder: Path, *, draws: int, seed: int, jobs
     with get_context("spawn").Pool(jobs) as pool:
         batches = pool.imap(partial(_write_draw, folder, seed), tasks, chunksize=8)
         rows = [row for batch in tqdm(batches, "simulate", draws, disable=None) for row in batch]
-    with (folder / "manifest.csv").open("w", newline="", encoding="utf-8") as manifest:
+    words = [row for row in rows if row["prompt_kind"] == "word"]
+    sentences = [row for row in rows if row["prompt_kind"] == "sentence"]
+    _write_manifest(folder / MOSTLY_SENTENCES, sentences + words[::_WORDS_THINNED])
+    _write_manifest(folder / "manifest.csv", rows)
+
+
+def _write_manifest(path: Path, rows: Sequence[Row]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as manifest:
         writer = csv.DictWriter(manifest, list(dict.fromkeys(key for row in rows for key in row)))
         writer.writeheader()
         writer.writerows(rows)
