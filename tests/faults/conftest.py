@@ -42,6 +42,17 @@ def start_monitor(start_voxgauge, arguments, subscriber, speech):
 
 
 @pytest.fixture
+def before_start(tmp_path):
+    """The environment in which a process first runs this code."""
+
+    def environment(code):
+        (tmp_path / "sitecustomize.py").write_text(code)
+        return {"PYTHONPATH": str(tmp_path)}
+
+    return environment
+
+
+@pytest.fixture
 def history_of():
     """A folder's periods as plain data, without the time at which they were read."""
 

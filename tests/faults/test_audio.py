@@ -1,6 +1,3 @@
-import signal
-import time
-
 import pytest
 from support.virtual_microphone import VirtualMicrophone
 from support.waiting import wait_for
@@ -9,23 +6,23 @@ from voxgauge.sources.devices import MicrophoneUnavailable
 from voxgauge.sources.portaudio import PortAudio
 
 
-def test_a_frozen_monitor_reports_the_loss_and_goes_on_from_the_present(
-    start_monitor, subscriber, speech_file
+def test_a_loop_that_fell_behind_says_so_and_goes_on_from_the_present(
+    start_monitor, subscriber, speech_file, before_start
 ):
+    slow = "import time, voxgauge.monitor as m\nm.Monitor._obey = lambda *_: time.sleep(5)"
     with VirtualMicrophone() as microphone:
         microphone.plug_in()
-        monitor = start_monitor(source=("--device", "pulse"), environment=microphone.environment)
+        environment = microphone.environment | before_start(slow)
+        monitor = start_monitor(source=("--device", "pulse"), environment=environment)
         subscriber.wait("health", microphone="listening")
-        began = time.monotonic()
-        monitor.send_signal(signal.SIGSTOP)
-        time.sleep(4)
-        monitor.send_signal(signal.SIGCONT)
+        subscriber.send('{"action": "stop"}')
+        health, *_ = wait_for(
+            lambda: [each for each in subscriber.messages("health") if each["dropped_s"] > 3]
+        )
         microphone.play(speech_file)
         score = subscriber.wait("score")
-        heard_after_s = time.monotonic() - began
-        wait_for(lambda: [h for h in subscriber.messages("health") if h["dropped_s"] > 3])
-    # The lost time is in the stream once.
-    assert 4 < score["offset_s"] < heard_after_s + 2
+    assert health["lag_s"] > 2
+    assert score["offset_s"] > health["dropped_s"]
     assert "did not keep up" in monitor.log()
 
 

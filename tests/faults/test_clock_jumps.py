@@ -15,7 +15,7 @@ DAY_S = 86_400
 
 
 @pytest.fixture
-def set_clock(tmp_path):
+def set_clock(tmp_path, before_start):
     """Sets the wall clock of processes that have its `environment`, to so many days from now."""
     library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
     if library is None:
@@ -25,15 +25,15 @@ def set_clock(tmp_path):
         (tmp_path / "next").write_text(f"{days:+}d")
         (tmp_path / "next").replace(tmp_path / "clock")
 
-    (tmp_path / "sitecustomize.py").write_text(
+    # As if NTP had never answered, whatever it says on this computer.
+    unsynced = before_start(
         "import voxgauge.clock\nvoxgauge.clock.WallClock.__init__.__kwdefaults__['synced'] = bool"
     )
-    set_days.environment = {
+    set_days.environment = unsynced | {
         "LD_PRELOAD": str(library),
         "FAKETIME_TIMESTAMP_FILE": str(tmp_path / "clock"),
         "FAKETIME_NO_CACHE": "1",
         "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-        "PYTHONPATH": str(tmp_path),  # As if NTP had never answered, whatever it says here.
     }
     return set_days
 

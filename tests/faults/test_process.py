@@ -9,17 +9,6 @@ import pytest
 from support.waiting import wait_for
 
 
-@pytest.fixture
-def before_start(tmp_path):
-    """The environment in which a process first runs this code."""
-
-    def environment(code):
-        (tmp_path / "sitecustomize.py").write_text(code)
-        return {"PYTHONPATH": str(tmp_path)}
-
-    return environment
-
-
 def test_a_kill_in_a_long_session_loses_under_a_minute(start_monitor, subscriber, query):
     monitor = start_monitor()
     session = subscriber.command("a", "start", label="reading")["session"]
