@@ -16,6 +16,7 @@ from real_sessions import PROMPTS, Take, in_a_row, score_corpus
 
 from voxgauge import Scorer
 from voxgauge.models.bundle import DEFAULT_MODEL
+from voxgauge.results import Conditions
 from voxgauge.store.totals import Totals
 from voxgauge.summaries import Session, Summarizer
 from voxgauge.trends.comparison import compare
@@ -46,7 +47,8 @@ def variation(takes: dict, prompt: str, loudest_dbfs: float) -> str:
     between = max(np.average(excess, weights=freedom), 0)
     return (
         f"{prompt}s: {np.sqrt(between):.2f} between sessions ({sum(freedom)} degrees of freedom),"
-        f" {np.sqrt(within):.2f} between clips"
+        f" {np.sqrt(within):.2f} between clips; session means"
+        f" {[[round(s.mean()) for s in sessions] for sessions in repeated]}"
     )
 
 
@@ -67,7 +69,7 @@ def practise(takes: list[Take], specs: dict, chance: np.random.Generator) -> Tot
     count = round(SESSION_S / np.mean([take.seconds for take in takes]))
     results, length_s = in_a_row(takes[index] for index in chance.integers(len(takes), size=count))
     summarizer = Summarizer(specs, "", lambda offset_s: datetime.fromtimestamp(offset_s, UTC))
-    summarizer.cut(0, Session(id="day", label=None, ends_at_s=length_s))
+    summarizer.cut(0, Session(id="day", label=None, ends_at_s=length_s, conditions=Conditions()))
     summarizer.add(results)
     (summary,) = summarizer.cut(length_s)
     return Totals.of_summary(summary, "practice", 1.0)

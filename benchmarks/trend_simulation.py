@@ -24,19 +24,17 @@ class Habit:
 
 
 # The deviations are session_variation.py's, on TORGO without its overdriven sessions.
-WORDS = Habit(day=2.3, clip=16.2, clip_s=0.65, clips=120)
-SENTENCES = Habit(day=5.1, clip=7.8, clip_s=3.0, clips=40)
+WORDS = Habit(day=1.76, clip=13.6, clip_s=0.65, clips=120)
+SENTENCES = Habit(day=5.05, clip=6.9, clip_s=3.0, clips=40)
 STEADIER = replace(SENTENCES, day=3)
 SCENARIOS = {
     "words": WORDS,
+    "words, all sessions": replace(WORDS, day=3.81),
     "sentences": SENTENCES,
-    "sentences, all sessions": replace(SENTENCES, day=8.3),
-    "day deviation 4": replace(SENTENCES, day=4),
+    "sentences, all sessions": replace(SENTENCES, day=7.44),
     "day deviation 3": STEADIER,
-    "3, a quarter of the speech": replace(STEADIER, clips=10),
     "3, heavy tails (t, 3)": replace(STEADIER, tails=3),
     "3, carry-over 0.3": replace(STEADIER, carry_over=0.3),
-    "3, carry-over 0.6": replace(STEADIER, carry_over=0.6),
     "3, 2 days in 7 skipped": replace(STEADIER, skipped=2 / 7),
 }
 

@@ -49,8 +49,17 @@ def test_a_direction_has_the_sign_of_the_change(days):
     assert (np.sign(found.recent - found.baseline)[said] == found.direction[said]).all()
 
 
-def test_one_bad_day_is_no_decline():
-    assert not compared([(1, 20 if day == 40 else 70, 120) for day in range(60)]).direction.any()
+@pytest.mark.parametrize("bad", [(40,), (40, 41), (8,)])
+def test_a_bad_day_or_two_is_no_decline(bad):
+    assert not compared([(1, 20 if day in bad else 70, 120) for day in range(60)]).direction.any()
+
+
+def test_a_step_shows_sooner_after_steady_weeks_than_just_after_the_baseline():
+    def threshold(steady_days):
+        scores = [70 + 5 * np.sin(2 * day) - 10 * (day >= steady_days) for day in range(60)]
+        return compared([(1, score, 120) for score in scores]).threshold[steady_days + 4]
+
+    assert threshold(40) < 0.9 * threshold(8)
 
 
 def test_the_same_change_means_less_for_someone_who_varies_more():
