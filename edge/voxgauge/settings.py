@@ -24,6 +24,7 @@ from voxgauge.resample import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
 from voxgauge.time_zone import named_zone
 
 PREFIX = "VOXGAUGE_"
+_LARGEST_FILE_BYTES = 1 << 20
 _Channels = Annotated[int, Meta(ge=1, le=MOST_CHANNELS)]
 
 
@@ -170,11 +171,20 @@ def _from_yaml(path: Path) -> Iterator[tuple[str, Any]]:
     """Reads nodes, for their line numbers and so that `id: 007` or `id: no` stays as written."""
     try:
         with path.open("rb") as file:
-            root = yaml.compose(file, yaml.SafeLoader)
+            content = file.read(_LARGEST_FILE_BYTES + 1)
+        if len(content) > _LARGEST_FILE_BYTES:
+            raise SettingsError(f"{path}: is over 1 MB, so it is not a settings file")
+        # Text copied from a web page has spaces that look right and are not.
+        root = yaml.compose(content.replace("\N{NO-BREAK SPACE}".encode(), b" "), yaml.SafeLoader)
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from error
     except yaml.YAMLError as error:
-        raise SettingsError(f"not YAML: {' '.join(str(error).split())}") from error
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise SettingsError(f"{where}: not YAML: {cause}") from error
+    except RecursionError as error:
+        raise SettingsError(f"{path}: is nested far deeper than any setting") from error
     if root is None:
         return
     if not isinstance(root, yaml.MappingNode):

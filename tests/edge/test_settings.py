@@ -43,6 +43,10 @@ def test_values_mean_what_people_mean(config, encoding):
     )
 
 
+def test_spaces_copied_from_a_web_page_are_spaces(config):
+    assert load_settings({}, {}, config("id:\N{NO-BREAK SPACE}kitchen")).id == "kitchen"
+
+
 def test_times_become_utc():
     settings = load_settings({"input": "a.wav", "recorded_at": "2025-03-01 09:30+01:00"}, {})
     assert settings.recorded_at == datetime(2025, 3, 1, 8, 30, tzinfo=UTC)
@@ -79,6 +83,9 @@ def test_broker_addresses(url, address):
         ("input: a.wav\nrecorded_at: 2999-01-01", "between 1970 and now"),
         ("- id", "name: value"),
         ("id: [", "voxgauge.yaml"),
+        ("id: a\n```", "line 2: not YAML"),
+        pytest.param("id: " + "[" * 5000, "nested", id="deep"),
+        pytest.param("#" * 2**21, "over 1 MB", id="large"),
         ("device: {name: USB}", "line 1: device"),
     ],
 )
