@@ -1,22 +1,14 @@
-"""Times voxgauge's `cnn` and `lstm` beside the plain way of running the same networks.
+"""The plain way of running the papers' networks, which `cnn` and `lstm` are timed against.
 
-    python benchmarks/plain_recipe.py [RECORDING]
-
-The plain recipe: every 256 ms, compute python_speech_features on the whole window, then run the
-float CNN and LSTM on it. Our side is the whole Scorer, with its speech gate.
+Every 256 ms, compute python_speech_features on the whole window, then run the float CNN and LSTM.
 """
-
-import argparse
-from pathlib import Path
 
 import numpy as np
 import python_speech_features
-from workloads import Workload, compare, streaming_scorer
+from workloads import Workload
 
-from voxgauge.demo import RECORDING
 from voxgauge.features import SAMPLE_RATE, Floats, FrontEnd
 from voxgauge.models.network import Network
-from voxgauge_train.corpora import load_audio
 from voxgauge_train.quiet import quiet
 
 HOP_SAMPLES = 4096
@@ -57,20 +49,3 @@ def _whole_window_network(architecture: str, front_end: FrontEnd) -> Network:
     model = ARCHITECTURES[architecture].build(front_end, 4)
     shapes = {"frames": (1, _FRAMES, front_end.width)}
     return Network(convert(lambda frames: {"probabilities": model(frames)}, shapes, "float32"))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Time the Scorer beside the plain recipe.")
-    parser.add_argument("recording", nargs="?", type=Path, default=RECORDING)
-    parser.add_argument("--rounds", type=int, default=7)
-    arguments = parser.parse_args()
-    workloads = {
-        "plain recipe": plain_recipe(),
-        "features, gate and inference": streaming_scorer(["cnn", "lstm"], measures=False),
-        "the same with the voice measures": streaming_scorer(["cnn", "lstm"], measures=True),
-    }
-    compare(workloads, load_audio(arguments.recording), arguments.rounds)
-
-
-if __name__ == "__main__":
-    main()

@@ -63,9 +63,10 @@ def pipe_in(monitor: psutil.Popen, samples: Floats) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seconds", type=int, default=60)
+    parser.add_argument("--recording", default=RECORDING, help="one voice, at 16 kHz")
     parser.add_argument("--pipe", action="store_true", help="instead of a microphone")
     arguments = parser.parse_args()
-    recording, _ = soundfile.read(RECORDING, dtype="float32")
+    recording, _ = soundfile.read(arguments.recording, dtype="float32")
     speech = np.resize(recording, arguments.seconds * SAMPLE_RATE)
     played = soxr.resample(speech, SAMPLE_RATE, RATE)
 
@@ -74,7 +75,7 @@ def main() -> None:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         fill_simulated(folder / "state", *Scorer().specs.values(), days=5 * 365)
         state, port = f"--state-dir={folder / 'state'}", free_port()
-        subprocess.run([*VOXGAUGE, "enroll", f"--input={RECORDING}", state], check=True)
+        subprocess.run([*VOXGAUGE, "enroll", f"--input={arguments.recording}", state], check=True)
         flags = [state, "--id=test", "--home-assistant", "--microphone-name=simulated"]
         flags += [f"--listen=127.0.0.1:{free_port()}", f"--dashboard-listen={port}"]
         flags += ["--input=-" if arguments.pipe else "--device=pulse", f"--rate={RATE}"]
