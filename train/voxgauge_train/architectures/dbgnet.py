@@ -58,7 +58,10 @@ def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
         for lstm, gru in recurrent:
             both_ways, gated = _recurrences(both_ways, gated, lstm, gru)
         joined = tf.reshape(tf.concat([convolved[0], both_ways, gated], axis=1), (1, -1))
-        return {"probabilities": model.get_layer("classes")(model.get_layer("hidden")(joined))}
+        hidden = model.get_layer("hidden")(joined)
+        # The known-answer test needs more than probabilities, which its probe drives to 0 and 1.
+        shape = hidden / (tf.reduce_max(hidden) + 1)
+        return {"probabilities": model.get_layer("classes")(hidden), "hidden": shape}
 
     return Step(function, {"frames": (1, 1, len(NAMES))}, float_ops=())
 
