@@ -1,42 +1,29 @@
-from pathlib import Path
-
 import numpy as np
-import pytest
 import soundfile
+from support.voices import larger_speaker
 
-from voxgauge import BundleError
-from voxgauge.models.network import Network
-from voxgauge.speaker.encoder import unit
-from voxgauge_train.corpora import Clip, Corpus
-from voxgauge_train.speaker import network
-from voxgauge_train.speaker.build import whitening
-from voxgauge_train.speaker.voices import read_voices
-from voxgauge_train.speaker.weights import read_weights
-
-
-def test_the_quantized_step_gives_the_float_encoders_vector():
-    rng = np.random.default_rng(0)
-    shapes = {"linear.weight": (256, 256), "linear.bias": (256,)}
-    for layer, inputs in enumerate((40, 256, 256)):
-        for side, width in (("ih", inputs), ("hh", 256)):
-            shapes[f"lstm.weight_{side}_l{layer}"] = (1024, width)
-            shapes[f"lstm.bias_{side}_l{layer}"] = (1024,)
-    weights = {name: rng.normal(0, 0.15, shape).astype("f") for name, shape in shapes.items()}
-    chunks = rng.normal(0, 2, (8, 12, 40)).astype("f")
-    vectors, projection = network.embed(weights, chunks), rng.normal(size=(256, 256)).astype("f")
-    step = Network(network.to_tflite(weights, vectors.mean(axis=0), projection))
-    for frame in chunks[0]:
-        stepped = step.step(frame[None])["embedding"]
-    assert unit(stepped) @ unit((vectors[0] - vectors.mean(axis=0)) @ projection) > 0.98
+from voxgauge.demo import RECORDING
+from voxgauge.speaker.encoder import Encoder, unit
+from voxgauge_train.augment import Acoustics
+from voxgauge_train.corpora import Clip, Corpus, load_audio
+from voxgauge_train.speaker.build import export, fit
+from voxgauge_train.speaker.examples import Examples
+from voxgauge_train.speaker.network import joined
+from voxgauge_train.speaker.voices import across_sessions, read_voices
 
 
-def test_whitening_shrinks_what_varies_within_a_speaker():
-    rng = np.random.default_rng(0)
-    by_speaker = [rng.normal([0, voice], [10, 1], (200, 2)) for voice in (-3, 3)]
-    mean, projection = whitening(by_speaker)
-    first, second = (unit((each - mean) @ projection) for each in by_speaker)
-    voice = unit(first.mean(axis=0))
-    assert np.median(first @ voice) > 0.7 > -0.7 > np.median(second @ voice)
+def test_training_tells_voices_apart_and_the_export_agrees_at_any_gain(tmp_path):
+    speech = load_audio(RECORDING)[: 7 * 16_000]
+    speakers = [speech, larger_speaker(speech).astype(np.float32)]
+    examples = Examples(speakers, Acoustics.load(None, None), np.random.default_rng(0))
+    models = fit(examples, steps=45, seed=0)
+    export(models, tmp_path, {})
+    chunks, voices = examples.batch(100)
+    encoder = Encoder(tmp_path)
+    vectors = np.array([encoder.embed(chunk - 8) for chunk in chunks])
+    assert (vectors * unit(joined(models, chunks).numpy())).sum(axis=1).min() > 0.98
+    likeness, same = vectors @ vectors.T, voices == voices[:, None]
+    assert likeness[same & ~np.eye(100, dtype=bool)].mean() > likeness[~same].mean() + 0.1
 
 
 def test_no_speaker_has_two_roles(tmp_path):
@@ -47,6 +34,14 @@ def test_no_speaker_has_two_roles(tmp_path):
     assert len({voice.speaker for voices in roles for voice in voices}) == 10
 
 
-def test_only_the_known_checkpoint_is_unpickled():
-    with pytest.raises(BundleError, match="is not pretrained"):
-        read_weights(Path(__file__))
+def test_sessions_are_paired_by_microphone(tmp_path):
+    clips = []
+    for number, (session, microphone) in enumerate([("1", "far"), ("1", "near"), ("2", "near")]):
+        soundfile.write(
+            path := tmp_path / f"{number}.wav", np.full(40 * 16_000, number / 4), 16_000
+        )
+        clips.append(Clip(path, "a", session=session, microphone=microphone))
+    corpus = Corpus("c", "manifest", tuple(clips))
+    for same, enrolled in ((True, 0.25), (False, 0)):
+        (voice,) = across_sessions(corpus, same_microphone=same)
+        assert (voice.enrolment[0], voice.trial[0]) == (enrolled, 0.5)

@@ -16,15 +16,13 @@ from voxgauge.voice.vowels import Vowel
 # All in steps of 64 ms. After a gap this long, someone else may be speaking.
 _TURN_GAP = 5
 _STEPS_FOR_A_CHECK = 12
-_MEMORY = 80
-# One second of speech is weak evidence, so earlier seconds count too.
-_KEPT_IN_A_TURN, _KEPT_AFTER_A_LEAP, _KEPT_ACROSS_TURNS = 0.8, 0.3, 0.1
-# With this much evidence in a turn, checking half as often loses nothing.
-_SETTLED_WEIGHT = 1.5
-# So large a leap of likeness suggests a new speaker, even with no gap.
-_LEAP = 0.3
+# One second of speech is weak evidence, so earlier seconds count too, as far as they sound like it.
+_MOST_KEPT = 0.8
+# The cosine at which the same speaker is as likely as another, and the log odds for each unit more.
+_EVEN_COSINE, _ODDS_PER_COSINE = 0.5, 16.0
+_ODDS_IN_A_TURN, _ODDS_AFTER_A_GAP = 2.0, -1.0
 # A voice that agreed closely with itself at enrolment is held to a higher standard.
-_STRICTNESS = 0.5
+_STRICTNESS = 0.25
 _VOWEL_SEMITONES = 7.0
 
 
@@ -42,7 +40,7 @@ class SpeakerCheck:
         self.reset()
 
     def reset(self) -> None:
-        self._likeness = self._weight = 0.0
+        self._heard, self._weight = np.zeros_like(self._voice), 0.0
         self._checked_until = -WINDOW_STEPS
 
     def can_judge(self, speaking: NDArray[np.bool_], uncounted_steps: int, hop_steps: int) -> bool:
@@ -61,28 +59,26 @@ class SpeakerCheck:
             turn = _last_turn(places[: -len(turn)])
         new = turn[turn >= checked]
         gap = int(new[0]) - checked if len(new) == len(turn) else 0
-        due = len(new) >= _STEPS_FOR_A_CHECK * (2 if self._weight > _SETTLED_WEIGHT else 1)
-        if due or gap >= _TURN_GAP or not self._weight:
+        if len(new) >= _STEPS_FOR_A_CHECK or gap >= _TURN_GAP or not self._weight:
             chunk = turn[-CHUNK_STEPS:]
-            weight, leap = len(chunk) / CHUNK_STEPS, self._compare(window[chunk]) - self._likeness
-            if gap >= _TURN_GAP:
-                self._weight *= _KEPT_ACROSS_TURNS * math.exp(-gap / _MEMORY)
-            if abs(leap) * weight > _LEAP:
-                self._weight *= _KEPT_AFTER_A_LEAP
-            self._weight = self._weight * _KEPT_IN_A_TURN + weight
-            self._likeness += leap * weight / self._weight
+            self._add(window[chunk], _ODDS_AFTER_A_GAP if gap >= _TURN_GAP else _ODDS_IN_A_TURN)
             self._checked_until = now - WINDOW_STEPS + int(chunk[-1]) + 1
-        return self._likeness
+        return float(self._heard @ self._voice) / self._weight - self._standard
 
     def could_hold(self, vowel: Vowel) -> bool:
         """One vowel says too little about its speaker, so only its pitch is compared."""
         return self._pitch is None or abs(vowel.pitch - self._pitch) < _VOWEL_SEMITONES
 
-    def _compare(self, speech: Floats) -> float:
-        # The network needs a whole chunk to settle, so a short word is repeated.
+    def _add(self, speech: Floats, log_odds: float) -> None:
+        """`log_odds` that the same person is still speaking, before this is heard."""
+        # The network takes a whole chunk, so a short word is repeated.
         whole = np.resize(speech, (CHUNK_STEPS, speech.shape[1]))
         vector = self._encoder.embed(self._encoder.log_mel(whole))
-        return float(vector @ self._voice) - self._standard
+        weight, cosine = len(speech) / CHUNK_STEPS, float(vector @ unit(self._heard))
+        log_odds += weight * _ODDS_PER_COSINE * (cosine - _EVEN_COSINE)
+        kept = _MOST_KEPT / (1 + math.exp(-log_odds))
+        self._heard = kept * self._heard + weight * vector
+        self._weight = kept * self._weight + weight
 
 
 def _last_turn(places: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -9,23 +9,25 @@ from msgspec import Struct
 from voxgauge.features import FeatureStreams, Floats, FrontEnd
 from voxgauge.models.bundle import SHIPPED, read_spec
 from voxgauge.models.known_answer import load_verified
-from voxgauge.models.spec import FORMAT, NetworkFile
+from voxgauge.models.spec import FORMAT, STEP_SAMPLES, NetworkFile
 
 FOLDER = SHIPPED / "speaker"
 SPEC_FILE = "speaker.yaml"
+# Frames are long and bands narrow enough to show a low voice's harmonics.
 FRONT_END = FrontEnd(
-    frame_samples=400,
-    hop_samples=256,
-    fft_samples=400,
+    frame_samples=768,
+    hop_samples=512,
+    fft_samples=768,
     preemphasis=0,
     filters="slaney",
-    bands=40,
-    low_hz=0,
-    high_hz=8000,
+    bands=96,
+    low_hz=50,
+    high_hz=7600,
     range_db=None,
 )
 # The speech behind one vector, in steps of 64 ms.
 CHUNK_STEPS = 15
+CHUNK_FRAMES = CHUNK_STEPS * STEP_SAMPLES // FRONT_END.hop_samples
 
 
 class EncoderSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -53,18 +55,8 @@ class Encoder:
         return self._features.push(speech.ravel())[0]
 
     def embed(self, log_mel: Floats) -> Floats:
-        """A unit vector for these frames, whatever their gain."""
-        self._network.reset()
-        for frame in network_input(log_mel)[:, None]:
-            outputs = self._network.step(frame)
-        return unit(outputs["embedding"])
-
-
-def network_input(log_mel: Floats) -> Floats:
-    """Frames averaged in pairs, which halves the work at little loss, at a mean power of one."""
-    paired = np.logaddexp(log_mel[::2], log_mel[1::2])
-    frames: Floats = paired - np.log(np.exp(paired).mean())
-    return frames
+        """A unit vector for a chunk's frames, whatever their gain."""
+        return unit(self._network.step(log_mel)["embedding"])
 
 
 def unit(vectors: Floats) -> Floats:

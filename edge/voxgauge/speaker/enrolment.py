@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from voxgauge.errors import AudioError
 from voxgauge.features import Floats
@@ -19,10 +18,6 @@ LEAST_S = 10.0
 _CHUNK_S = CHUNK_STEPS * STEP_S
 # The vectors least like the rest are left out: a cough, or a word from someone helping.
 _KEPT_SHARE = 0.9
-# The voiceprint leans towards how the user would sound slower and less distinct, so that a decline
-# is not taken for a stranger. Each pair is a slowing, and the frames that are blurred together.
-_WORSENINGS = ((1.3, 3), (1.5, 5), (1.7, 7), (2.0, 10))
-_WORSENED_SHARE = 0.5
 _ADVICE: dict[Reason | None, str] = {
     "too_noisy": "the room is too noisy",
     "clipped": "the microphone's gain is too high",
@@ -36,7 +31,6 @@ class Enrolment:
         self._encoder = encoder or Encoder()
         self._waiting = np.zeros((0, STEP_SAMPLES), np.float32)
         self._vectors: list[Floats] = []
-        self._worsened_vectors: list[Floats] = []
         self._measures = MeasureTally()
         self.problem: str | None = None
 
@@ -53,9 +47,7 @@ class Enrolment:
         self._waiting = np.concatenate([self._waiting, counted])
         while len(self._waiting) >= CHUNK_STEPS:
             log_mel = self._encoder.log_mel(self._waiting[:CHUNK_STEPS])
-            worsened = _worsened(log_mel, *_WORSENINGS[len(self._vectors) % len(_WORSENINGS)])
             self._vectors.append(self._encoder.embed(log_mel))
-            self._worsened_vectors.append(self._encoder.embed(worsened))
             self._waiting = self._waiting[CHUNK_STEPS:]
 
     def finish(self, *, microphone: str) -> Voiceprint:
@@ -70,11 +62,7 @@ class Enrolment:
         vectors = np.array(self._vectors)
         likeness = vectors @ vectors.mean(axis=0)
         kept = np.argsort(-likeness)[: round(_KEPT_SHARE * len(vectors))]
-        today, worse = (
-            vectors[kept].mean(axis=0),
-            np.array(self._worsened_vectors)[kept].mean(axis=0),
-        )
-        mean = today + _WORSENED_SHARE * (worse - today)
+        mean = vectors[kept].mean(axis=0)
         return Voiceprint(
             encoder=self._encoder.spec.version,
             embedding=tuple(mean.astype(float).round(5).tolist()),
@@ -83,11 +71,3 @@ class Enrolment:
             microphone=microphone,
             created=datetime.now(UTC),
         )
-
-
-def _worsened(log_mel: Floats, slowing: float, blurred_frames: int) -> Floats:
-    """As many frames again, from the start of these."""
-    count = len(log_mel)
-    slow = np.exp(log_mel / 2)[(np.arange(count + blurred_frames - 1) / slowing).astype(int)]
-    blurred: Floats = 2 * np.log(sliding_window_view(slow, blurred_frames, axis=0).mean(axis=2))
-    return blurred

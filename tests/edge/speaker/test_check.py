@@ -37,12 +37,23 @@ def seconds(results, reason):
     return sum(result.speech_s for result in results if result.reason == reason)
 
 
-@pytest.mark.parametrize("gain", [1, 0.05])
-def test_the_users_new_words_are_scored_at_any_gain(scorer, speech, gain):
-    results = hear(scorer, speech[SPLIT:] * gain)
-    assert seconds(results, None) > 3
-    assert not seconds(results, "other_speaker")
+def test_nine_tenths_of_the_users_new_words_are_scored(speech):
+    """Each sixth of the recording in turn, enrolled on the rest."""
+    parts, results = np.array_split(speech, 6), []
+    for index, part in enumerate(parts):
+        rest = np.concatenate(parts[:index] + parts[index + 1 :])
+        profile = Profile(voiceprint=enrolled(rest).finish(microphone="file"))
+        results += hear(Scorer(include_declined=True, profile=profile), part)
+    assert seconds(results, None) > max(12, 9 * seconds(results, "other_speaker"))
     assert all(result.enrolled for result in results if result.score is not None)
+
+
+def test_gain_changes_no_likeness(scorer, speech):
+    loud, quiet = (
+        [each.likeness for each in hear(scorer, speech[SPLIT:] * gain) if each.likeness is not None]
+        for gain in (1, 0.05)
+    )
+    assert loud and quiet == pytest.approx(loud, abs=0.01)
 
 
 def test_another_voice_is_neither_scored_nor_measured(scorer, speech):
@@ -55,8 +66,8 @@ def test_in_a_conversation_only_the_users_turns_count(scorer, speech):
     own = speech[SPLIT:]
     other = in_a_room(3 * larger_speaker(own), margin_s=0.7)
     results = hear(scorer, np.r_[other, own, other])
-    together, alone = MeasureTally(results).measures(), measure(scorer, own)
-    assert seconds(results, None) == pytest.approx(seconds(hear(scorer, own), None), abs=1.2)
+    together, alone = MeasureTally(results).measures(), measure(Scorer(), own)
+    assert seconds(results, None) == pytest.approx(seconds(hear(Scorer(), own), None), abs=1.2)
     assert together.pitch_hz == pytest.approx(alone.pitch_hz, rel=0.05)
     assert together.level_dbfs == pytest.approx(alone.level_dbfs, abs=1.5)
 

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import get_args
 
 import click
 
@@ -14,9 +15,11 @@ from voxgauge_train.quiet import quiet
 @click.command()
 @click.argument("folder", type=FOLDER)
 @click.option(
-    "--weights",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Resemblyzer's pretrained.pt. Without it, the encoder already in FOLDER is used.",
+    "--steps",
+    default=4000,
+    type=click.IntRange(0),
+    show_default=True,
+    help="Of training. With 0, the encoder already in FOLDER is used.",
 )
 @click.option(
     "--corpus", multiple=True, required=True, type=Path, help="Split 3:1:1 by speaker. Repeatable."
@@ -30,7 +33,7 @@ from voxgauge_train.quiet import quiet
 @click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
 def command(
     folder: Path,
-    weights: Path | None,
+    steps: int,
     corpus: tuple[Path, ...],
     unfitted: tuple[Path, ...],
     sessions: Path | None,
@@ -40,9 +43,9 @@ def command(
     scenes: int,
     seed: int,
 ) -> None:
-    """Build the speaker encoder in FOLDER, set its threshold, and record its results.
+    """Train the speaker encoder in FOLDER, set its threshold, and record its results.
 
-    The projection, the threshold and the results each come from different speakers.
+    The weights, the threshold and the results each come from different speakers.
     """
     import numpy as np
     from msgspec.structs import replace
@@ -51,7 +54,7 @@ def command(
     from voxgauge.scorer import Scorer
     from voxgauge.speaker.encoder import SPEC_FILE, Encoder
     from voxgauge_train.augment import Acoustics
-    from voxgauge_train.speaker.trials import Trials
+    from voxgauge_train.speaker.trials import Scene, Trials
     from voxgauge_train.speaker.voices import Role, Voice, across_sessions, read_voices
 
     fitted = [read_and_report(path, None) for path in corpus]
@@ -65,28 +68,33 @@ def command(
         return found
 
     familiar = Acoustics.load(noise, rooms)
-    if weights:
+    if steps:
         with quiet():
-            from voxgauge_train.speaker.build import build
-            from voxgauge_train.speaker.weights import read_weights
+            from voxgauge_train.speaker.build import export, fit
+            from voxgauge_train.speaker.examples import Examples
 
-        build(read_weights(weights), voices("fit"), familiar, folder, seed)
+        speakers = [np.concatenate([each.enrolment, each.trial]) for each in voices("fit")]
+        examples = Examples(speakers, familiar, np.random.default_rng(seed))
+        names = [each.name for each in fitted]
+        training = {"corpora": names, "speakers": len(speakers), "steps": steps, "seed": seed}
+        export(fit(examples, steps=steps, seed=seed), folder, training)
     scorer, encoder = Scorer(models=model, include_declined=True), Encoder(folder)
     rng = np.random.default_rng(seed)
     unseen, reported = Acoustics.load(noise, rooms, "held_out"), voices("report") * scenes
     tuning = Trials(scorer, encoder)
-    for lively in (False, True):
-        tuning.in_rooms(voices("threshold") * scenes, familiar, rng, lively=lively)
-    trials = {
-        "threshold_speakers": tuning,
-        "unseen_calm": Trials(scorer, encoder).in_rooms(reported, unseen, rng, lively=False),
-        "unseen_lively": Trials(scorer, encoder).in_rooms(reported, unseen, rng, lively=True),
-    }
+    tuned_on = voices("threshold") * scenes
+    tuning.in_rooms(tuned_on, familiar, rng, "calm").in_rooms(tuned_on, familiar, rng, "lively")
+    trials = {"threshold_speakers": tuning}
+    for scene in get_args(Scene):
+        trials[f"unseen_{scene}"] = Trials(scorer, encoder).in_rooms(reported, unseen, rng, scene)
     if sessions:
-        returning = list(across_sessions(read_and_report(sessions, None)))
-        if len(returning) < 2:
-            raise CorpusError(f"{sessions}: needs two speakers with more than one session")
-        trials["across_sessions"] = Trials(scorer, encoder).as_recorded(returning, rng)
+        returning = read_and_report(sessions, None)
+        for name, same in (("later_session", True), ("later_session_and_microphone", False)):
+            pairs = list(across_sessions(returning, same_microphone=same))
+            if len({each.speaker for each in pairs}) > 1:
+                trials[name] = Trials(scorer, encoder).as_recorded(pairs, rng)
+            else:
+                click.echo(f"{sessions}: too few speakers for {name}", err=True)
     threshold = tuning.threshold()
     results = {"model": model} | {name: each.figures(threshold) for name, each in trials.items()}
     write_spec(folder / SPEC_FILE, replace(encoder.spec, threshold=threshold, results=results))

@@ -1,68 +1,61 @@
-"""The GE2E encoder of Wan et al. (2018) as a streaming step, with a projection after it."""
+"""Two small networks in the x-vector style: convolutions in time, then their statistics.
 
-from collections.abc import Mapping
+One hears a voice's harmonics, and the other only its envelope. Trained apart on few speakers they
+make different mistakes, so together they do better than either.
+"""
 
+from collections.abc import Sequence
+
+import keras
 import numpy as np
-import tensorflow as tf
+from keras import KerasTensor, layers, ops
 
-from voxgauge.features import Floats
-from voxgauge.speaker.encoder import FRONT_END
-from voxgauge_train.export.convert import convert
+from voxgauge.speaker.encoder import CHUNK_FRAMES, FRONT_END
 
-_LAYERS, _UNITS = 3, 256
-# Frames come at a mean power of one, and the encoder was trained on speech at about this.
-_MEAN_POWER = 0.03
-_BATCH = 256
-
-Weights = Mapping[str, Floats]
+WIDTH = 128
+# In nats of power, under the chunk's mean.
+_FLOOR, _TYPICAL = -12.0, -3.0
+_WIDER_BANDS = np.maximum(
+    1 - abs(np.arange(FRONT_END.bands)[:, None] - np.linspace(1, FRONT_END.bands - 2, 40)) / 2.4, 0
+).astype(np.float32)
 
 
-def embed(weights: Weights, chunks: Floats) -> Floats:
-    """The pretrained encoder's vectors, for chunks shaped (chunks, frames, bands)."""
-    vectors = []
-    for start in range(0, len(chunks), _BATCH):
-        batch = chunks[start : start + _BATCH]
-        state = [tf.zeros((len(batch), _UNITS))] * (2 * _LAYERS)
-        for frame in batch.transpose(1, 0, 2):
-            state = _advance(weights, tf.constant(frame), state)
-        vectors.append(_output(weights, state).numpy())
-    return np.concatenate(vectors)
+def build(*, harmonics: bool) -> keras.Model:
+    """From a chunk's log-mel frames, at any gain, to a vector."""
+    frames = keras.Input((CHUNK_FRAMES, FRONT_END.bands))
+    channels, reach = (224, 2) if harmonics else (176, 3)
+    movement, colour = _split(frames, harmonics)
+    steady = layers.Dense(channels, use_bias=False)(colour)
+    hidden = _activated(layers.Conv1D(channels, reach)(movement) + steady)
+    hidden = _activated(layers.Conv1D(channels, 3, strides=2)(hidden))
+    hidden = _activated(layers.Dense(channels)(hidden))
+    hidden = _activated(layers.Dense(2 * channels)(hidden))
+    mean = ops.mean(hidden, axis=1)
+    deviation = ops.sqrt(ops.maximum(ops.mean(hidden * hidden, axis=1) - mean * mean, 1e-4))
+    pooled = layers.Dropout(0.15)(ops.concatenate([mean, deviation], axis=1))
+    vector = layers.BatchNormalization(momentum=0.95)(layers.Dense(WIDTH)(pooled))
+    return keras.Model(frames, vector)
 
 
-def to_tflite(weights: Weights, mean: Floats, projection: Floats) -> bytes:
-    """One frame a step: unrolled, XNNPACK would keep a copy of the weights for each frame."""
-
-    def step(frames: tf.Tensor, state: tf.Tensor) -> dict[str, tf.Tensor]:
-        parts = _advance(weights, frames[:, 0], tf.split(state, 2 * _LAYERS, axis=1))
-        embedding = tf.matmul(_output(weights, parts) - mean, projection)
-        return {"embedding": embedding, "next_state": tf.concat(parts, axis=1)}
-
-    shapes = {"frames": (1, 1, FRONT_END.width), "state": (1, 2 * _LAYERS * _UNITS)}
-    return convert(step, shapes, "dynamic")
+def joined(models: Sequence[keras.Model], frames: KerasTensor) -> KerasTensor:
+    """Their vectors side by side, each of length one."""
+    return ops.concatenate([ops.normalize(each(frames, training=False)) for each in models], axis=1)
 
 
-def _advance(weights: Weights, frame: tf.Tensor, state: list[tf.Tensor]) -> list[tf.Tensor]:
-    """One frame through PyTorch's LSTM. The state is each layer's output and then its cell."""
-    below, advanced = tf.exp(frame) * _MEAN_POWER, []
-    for layer in range(_LAYERS):
-        output, cell = state[2 * layer : 2 * layer + 2]
-        bias = weights[f"lstm.bias_ih_l{layer}"] + weights[f"lstm.bias_hh_l{layer}"]
-        gates = tf.matmul(output, weights[f"lstm.weight_hh_l{layer}"], transpose_b=True) + bias
-        gates += _from_below(below, weights[f"lstm.weight_ih_l{layer}"], layer)
-        admit, keep, news, show = tf.split(gates, 4, axis=1)
-        cell = tf.sigmoid(keep) * cell + tf.sigmoid(admit) * tf.tanh(news)
-        below = tf.sigmoid(show) * tf.tanh(cell)
-        advanced += [below, cell]
-    return advanced
+def _split(frames: KerasTensor, harmonics: bool) -> tuple[KerasTensor, KerasTensor]:
+    """The frames less their mean spectrum, which no microphone changes, and that mean."""
+    power = ops.exp(frames - ops.max(frames, axis=(1, 2), keepdims=True))
+    if not harmonics:
+        # Powers span more than int8 holds, and the converter leaves small matrices in float.
+        parts = np.split(_WIDER_BANDS, 4, axis=1)
+        power = ops.concatenate([ops.matmul(power, part) for part in parts], axis=2)
+    power = power / ops.mean(power, axis=(1, 2), keepdims=True)
+    levels = ops.log(power + ops.exp(_FLOOR))
+    # Quiet frames are mostly the room, so they count for less.
+    weights = ops.power(ops.mean(power, axis=2, keepdims=True), 0.3)
+    mean = ops.sum(levels * weights, axis=1, keepdims=True) / ops.sum(weights, 1, keepdims=True)
+    return (levels - mean) / 2, (mean - _TYPICAL) / 3
 
 
-def _from_below(below: tf.Tensor, kernel: Floats, layer: int) -> tf.Tensor:
-    if layer:
-        return tf.matmul(below, kernel, transpose_b=True)
-    # Mel powers span more than int8 holds, and the converter leaves this form in float.
-    return tf.reduce_sum(below[:, :, None] * kernel.T, axis=1)
-
-
-def _output(weights: Weights, state: list[tf.Tensor]) -> tf.Tensor:
-    linear = tf.matmul(state[-2], weights["linear.weight"], transpose_b=True)
-    return tf.nn.relu(linear + weights["linear.bias"])
+def _activated(hidden: KerasTensor) -> KerasTensor:
+    return layers.BatchNormalization(momentum=0.95)(ops.relu(hidden))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -27,6 +28,7 @@ _SLURRING, _IMPAIRMENT = 0.75, 0.5
 _WORSENED_SAMPLES = 7 * SAMPLE_RATE
 
 Turn = tuple[str, Floats]
+Scene = Literal["calm", "lively", "moved"]
 
 
 class Trials:
@@ -41,38 +43,28 @@ class Trials:
         self.enrolled = self.refused = 0
 
     def in_rooms(
-        self, voices: Sequence[Voice], acoustics: Acoustics, rng: Generator, *, lively: bool
+        self, voices: Sequence[Voice], acoustics: Acoustics, rng: Generator, scene: Scene
     ) -> "Trials":
         """Each user and the others share a room, a noise and a microphone.
 
         Calm: everyone has a seat, and speaks for a while. Lively: turns are short, and each comes
-        from another place in the room, as does the enrolment.
+        from another place in the room, as does the enrolment. Moved: calm, but the user enrolled
+        in another room and noise, through another microphone.
         """
+        lively = scene == "lively"
         for user in voices:
-            turns = [("enrolment", user.enrolment)]
-            if not lively:
+            enrolment = [("enrolment", user.enrolment)]
+            turns = []
+            if scene == "calm":
                 # These come first, so that they cannot lean on the user's usual speech.
                 turns += _worsened(user, rng)
             turns += _conversation(user, voices, rng, _LIVELY_TURNS if lively else 1)
-            room = acoustics.rooms[rng.integers(len(acoustics.rooms))]
-            seat = rng.integers(len(room))
-            placed = [
-                _placed(dry, room[rng.integers(len(room)) if lively or who == "other" else seat])
-                for who, dry in turns
-            ]
-            heard = acoustics.degrade(
-                np.concatenate(placed),
-                rng,
-                snr_db=rng.uniform(*_SNR_DB),
-                overdrive_db=0,
-                reverberant=False,
-            )
-            enrolment, *rest = np.split(
-                heard.samples, np.cumsum([len(each) for each in placed])[:-1]
-            )
-            self._play(
-                enrolment, [(who, each) for (who, _), each in zip(turns[1:], rest, strict=True)]
-            )
+            if scene == "moved":
+                heard = _in_a_room(enrolment, acoustics, rng, lively=False)
+                heard += _in_a_room(turns, acoustics, rng, lively=False)
+            else:
+                heard = _in_a_room(enrolment + turns, acoustics, rng, lively=lively)
+            self._play(heard[0][1], heard[1:])
         return self
 
     def as_recorded(self, voices: Sequence[Voice], rng: Generator) -> "Trials":
@@ -87,7 +79,7 @@ class Trials:
 
     def threshold(self) -> float:
         """The one with the least of the worst error: losing either voice, or passing others'."""
-        candidates = np.arange(-0.5, 0.5, 0.005).round(3).tolist()
+        candidates = np.arange(-0.2, 0.8, 0.005).round(3).tolist()
 
         def worst_error(at: float) -> float:
             kept = min(self.passed("user", at), self.passed("slurred", at))
@@ -130,9 +122,26 @@ class Trials:
                 self.heard[who].append((result.likeness, result.speech_s))
 
 
+def _in_a_room(
+    turns: Sequence[Turn], acoustics: Acoustics, rng: Generator, *, lively: bool
+) -> list[Turn]:
+    room = acoustics.rooms[rng.integers(len(acoustics.rooms))]
+    seat = rng.integers(len(room))
+    placed = [
+        _placed(dry, room[rng.integers(len(room)) if lively or who == "other" else seat])
+        for who, dry in turns
+    ]
+    heard = acoustics.degrade(
+        np.concatenate(placed), rng, snr_db=rng.uniform(*_SNR_DB), overdrive_db=0, reverberant=False
+    )
+    parts = np.split(heard.samples, np.cumsum([len(each) for each in placed])[:-1])
+    return [(who, part) for (who, _), part in zip(turns, parts, strict=True)]
+
+
 def _conversation(user: Voice, voices: Sequence[Voice], rng: Generator, count: int) -> list[Turn]:
     """So many turns of the user's, each after one of someone else from the same corpus."""
-    others = [each for each in voices if each.corpus == user.corpus and each is not user]
+    others = [each for each in voices if each.corpus == user.corpus]
+    others = [each for each in others if each.speaker != user.speaker]
     turns = []
     for index, own in enumerate(np.array_split(user.trial, count)):
         other = np.array_split(others[rng.integers(len(others))].trial, count)[index]
@@ -141,7 +150,7 @@ def _conversation(user: Voice, voices: Sequence[Voice], rng: Generator, count: i
 
 
 def _worsened(user: Voice, rng: Generator) -> list[Turn]:
-    """Enrolment anticipates slurring, and knows nothing of the other symptoms."""
+    """Training drew on the same simulator of symptoms, and slurred by another method."""
     slurring = slurred(user.trial[:_WORSENED_SAMPLES], _SLURRING)
     voice, _ = impaired(vocoder.analyse(user.trial[-_WORSENED_SAMPLES:]), _IMPAIRMENT, rng)
     return [
