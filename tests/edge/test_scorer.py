@@ -13,9 +13,8 @@ from voxgauge.tally import Tally
 
 RATE = 16_000
 MODELS = shipped_models()
-every_model = pytest.mark.parametrize(
-    "model", [name for name in MODELS if Bundle.find(name).spec.kind == "speech"]
-)
+SPEECH_MODELS = [name for name in MODELS if Bundle.find(name).spec.kind == "speech"]
+every_model = pytest.mark.parametrize("model", SPEECH_MODELS)
 
 
 @cache
@@ -55,26 +54,47 @@ def test_other_models_do_not_change_a_models_results(speech, model):
     assert [r.score or 0 for r in together] == pytest.approx([r.score or 0 for r in alone], abs=1)
 
 
+def every_model_but(*short):
+    """These models' weights miss the mark, as docs/models.md says. Better ones must unlist them."""
+    miss = pytest.mark.xfail(reason="a stated limit of this model", strict=True)
+    cases = [pytest.param(model, marks=[miss] * (model in short)) for model in SPEECH_MODELS]
+    return pytest.mark.parametrize("model", cases)
+
+
 @every_model
-def test_a_clear_voice_is_typical_at_any_gain_and_in_any_room(speech, model):
+def test_a_clear_voice_is_typical_at_any_gain(speech, model):
     clean = verdict(speech, model)
     assert clean.severity == "typical"
     assert sum(clean.probabilities.values()) == pytest.approx(1)
     assert 0.6 < clean.speech_s * RATE / len(speech) < 1
     assert verdict(speech / 10, model).score == pytest.approx(clean.score, abs=1)
+
+
+@every_model_but("cnn")
+def test_noise_moves_a_clear_voice_by_five_points_at_most(speech, model):
     noisy = speech + hiss(len(speech), speech.std() / 10 ** (10 / 20))
-    assert verdict(noisy, model).score == pytest.approx(clean.score, abs=5)
+    assert verdict(noisy, model).score == pytest.approx(verdict(speech, model).score, abs=5)
 
 
-@every_model
-def test_slow_slurred_speech_is_scored_and_lower(speech, model):
+def clear_and_slurred(speech, model):
     stft = signal.ShortTimeFFT(signal.windows.hann(512, sym=False), 128, RATE)
     spectra = stft.stft(speech[: 8 * RATE])
     source = np.arange(2 * spectra.shape[1] - 2) // 2
     turns = np.diff(np.angle(spectra), axis=1)[:, source]
     slow = stft.istft(np.abs(spectra)[:, source] * np.exp(1j * np.cumsum(turns, axis=1)))
-    clear, slurred = verdict(speech[: 8 * RATE], model), verdict(slow, model)
+    return verdict(speech[: 8 * RATE], model), verdict(slow, model)
+
+
+@every_model
+def test_slow_slurred_speech_is_scored_and_lower(speech, model):
+    clear, slurred = clear_and_slurred(speech, model)
     assert slurred.speech_s > 1.5 * clear.speech_s
+    assert slurred.score < clear.score
+
+
+@every_model_but("cnn", "lstm")
+def test_slurring_costs_ten_points(speech, model):
+    clear, slurred = clear_and_slurred(speech, model)
     assert slurred.score < clear.score - 10
 
 

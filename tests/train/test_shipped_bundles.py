@@ -9,7 +9,7 @@ NEWEST_VERSIONS = {
     "CONCATENATION": 2,
     "CONV_2D": 3,
     "DEQUANTIZE": 2,
-    "FULLY_CONNECTED": 4,
+    "FULLY_CONNECTED": 5,
     "LOGISTIC": 1,
     "MAX_POOL_2D": 2,
     "MEAN": 2,
