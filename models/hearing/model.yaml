@@ -1,19 +1,19 @@
 format: 1
 name: hearing
-version: dynamic-eb7b17c3
+version: dynamic-c782fa51
 description: Predicts HASPI for one ear, without the clean reference
 kind: hearing
 network:
   file: model.tflite
-  sha256: eb7b17c3a132a4f440451f6aa8acf05806675801165624f0f648ede1c4d682c5
+  sha256: c782fa51327e111f5e2b36369c10d6bbeb8266496f8d0735d8e33021463195cc
   known_answer:
-    score: [0.95762]
-    speech: [0.59489, 0.88929, 0.93876, 0.87249, 0.93015, 0.91611, 0.90969, 0.96586,
-      0.96248, 0.95039, 0.93737, 0.93976, 0.9407, 0.93105, 0.94608, 0.96925, 0.97361,
-      0.97941, 0.97409, 0.95572, 0.95766, 0.96104, 0.95812, 0.93446, 0.96104, 0.96637,
-      0.94078, 0.94264, 0.95086, 0.94269, 0.90546, 0.91404, 0.95038, 0.95723, 0.95088,
-      0.96248, 0.93015, 0.9407, 0.97075, 0.9562, 0.93593, 0.961, 0.91554, 0.84244,
-      0.67481]
+    score: [0.59316]
+    speech: [0.63278, 0.93625, 0.91766, 0.80468, 0.9207, 0.97759, 0.94985, 0.97027,
+      0.98684, 0.98001, 0.94789, 0.90492, 0.82024, 0.95731, 0.94254, 0.962, 0.97514,
+      0.98196, 0.93468, 0.94985, 0.96103, 0.9839, 0.97806, 0.97809, 0.99267, 0.98877,
+      0.97616, 0.96832, 0.92536, 0.93533, 0.97127, 0.96197, 0.98196, 0.98392, 0.95566,
+      0.92212, 0.89241, 0.95273, 0.95558, 0.94208, 0.91966, 0.95416, 0.9313, 0.62132,
+      0.38617]
   tolerance: 0.05
 front_end: {frame_samples: 400, hop_samples: 160, fft_samples: 400, window: hann,
   preemphasis: 0.0, filters: slaney, bands: 80, low_hz: 0.0, high_hz: 8000.0, range_db: null,
@@ -31,10 +31,12 @@ least_presence: 0.0
 trend: false
 training:
   labels: HASPI
-  examples: 3200
-  steps: 200
+  terms: 'Those of the encoder, the speech, the noises and the rooms: see README.md'
+  whisper: openai/whisper-tiny
+  steps: 3200
   seed: 0
-  terms: 'Those of the speech, the noises and the rooms: see README.md'
+  bfloat16: true
+  examples: 15184
   speakers: [librispeech.1088, librispeech.1737, librispeech.1867, librispeech.1898,
     librispeech.1970, librispeech.2136, librispeech.2416, librispeech.3242, librispeech.3526,
     librispeech.3947, librispeech.460, librispeech.4640, librispeech.6272, librispeech.6848,
@@ -56,5 +58,4 @@ training:
   rooms: [aachen-bathroom, aachen-booth, aachen-kitchen, aachen-lecture, aachen-stairway,
     surrey-Room_A, surrey-Room_B]
   noises: 145
-  whisper: openai/whisper-tiny
 results: {}

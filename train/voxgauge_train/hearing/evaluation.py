@@ -72,6 +72,7 @@ def _systems(rig: Rig, scenes: list[tuple[Sentence, Scene]], rng: Generator) -> 
             pair[:] = rig.score(samples, audiogram), haspi
     means = np.nan_to_num(scores).mean(axis=0)
     return {
+        "sentences": agreement(*np.nan_to_num(scores).reshape(-1, 2).T),
         "ranking": agreement(*means.T),
         "unscored": int(np.isnan(scores).sum()),
         "model_and_haspi": dict(zip(SYSTEMS, means.round(1).tolist(), strict=True)),
