@@ -71,7 +71,7 @@ def compare(days: NDArray[np.int64], scores: Values, speech_s: Values) -> Compar
 
     def changed(sign: int) -> NDArray[np.bool_]:
         # One or two bad days move the mean, and are no decline.
-        agreeing = _sums(1.0 * (sign * (scores - baseline) > SMALLEST_CHANGE / 2), first)
+        agreeing = _sums((sign * (scores - baseline) > SMALLEST_CHANGE / 2).astype(float), first)
         return _latched(sign * (recent - baseline) / threshold, 2 * agreeing > recent_days)
 
     day_margin = student_t(_Z_INTERVAL, freedom) * deviation

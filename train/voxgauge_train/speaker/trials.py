@@ -118,7 +118,7 @@ class Trials:
         for result in scorer.push(np.concatenate([each for _, each in turns])) + scorer.flush():
             if result.likeness is not None and result.reason in (None, "other_speaker"):
                 # Each turn ends in silence, which a result may come in.
-                who, _ = turns[np.searchsorted(ends_s, result.offset_s - result.speech_s / 2)]
+                who, _ = turns[int(np.searchsorted(ends_s, result.offset_s - result.speech_s / 2))]
                 self.heard[who].append((result.likeness, result.speech_s))
 
 
