@@ -23,6 +23,8 @@ from voxgauge.results import Result
 _SILENT_DBFS = -90.0
 # Under these, sound in which no speech is found is a rig at rest, and not buried speech.
 _RESTING_DBFS, _RESTING_DB_SPL = -55.0, 50.0
+# Steady noise reaches about 0.7, since it could be hiding speech.
+_SURE_OF_SPEECH = 0.85
 _LEAST_SPEECH_STEPS = 2
 _LEAST_SPEECH_S = 1e-4
 
@@ -113,14 +115,15 @@ class Ear:
         if dbfs < _SILENT_DBFS or (not final and self._step < self._window_steps):
             return blank
         outputs = self._run(dbfs)
-        spoken = np.flatnonzero(outputs["speech"] > 0.5)
+        spoken = np.flatnonzero(outputs["speech"] > _SURE_OF_SPEECH)
+        found = len(spoken) >= _LEAST_SPEECH_STEPS
         level_db_spl = None if self.full_scale_db_spl is None else dbfs + self.full_scale_db_spl
         faint = dbfs < _RESTING_DBFS and (level_db_spl is None or level_db_spl < _RESTING_DB_SPL)
-        if len(spoken) < _LEAST_SPEECH_STEPS and faint:
+        if faint and not found:
             return blank
         first_new = max(0, self._window_steps - (self._step - self._counted_until))
         # The next window will hold all of this speech, and more of the utterance.
-        if not final and len(spoken) and spoken[0] >= self._hop_steps:
+        if not final and found and spoken[0] >= self._hop_steps:
             return blank
         self._counted_until = self._step
         # Sharpening keeps the doubt in a long noise from outweighing a short sentence.
@@ -130,7 +133,7 @@ class Ear:
             blank,
             reason=None,
             score=100 * float(outputs["score"][0]),
-            speech_s=max(speech_s, _LEAST_SPEECH_S),
+            speech_s=max(speech_s if found else 0.0, _LEAST_SPEECH_S),
             level_dbfs=dbfs,
             level_db_spl=level_db_spl,
         )
