@@ -24,7 +24,7 @@ _BYTES_FOR_A_WORKER = 8 << 20
 _BYTES_TO_OPEN_A_FILE = 64 << 10
 
 
-class Engine(Struct, frozen=True):
+class Loadout(Struct, frozen=True):
     """What each process loads, once."""
 
     models: tuple[str, ...]
@@ -65,14 +65,14 @@ def find_audio(paths: Iterable[Path]) -> Iterator[Path | AudioError]:
 
 
 def score_files(
-    jobs: Sequence[Job], engine: Engine, *, processes: int | None = None
+    jobs: Sequence[Job], loadout: Loadout, *, processes: int | None = None
 ) -> Iterator[list[FileScore] | AudioError]:
     """One item for each job, in order."""
-    _scorer(engine)  # A bad model is one error, not one for each file.
-    if engine.backend != CPU:
+    _scorer(loadout)  # A bad model is one error, not one for each file.
+    if loadout.backend != CPU:
         processes = 1  # They would only queue for the accelerator.
     processes = min(processes or _useful_processes(jobs), len(jobs))
-    score = partial(_score, engine)
+    score = partial(_score, loadout)
     return map(score, jobs) if processes <= 1 else _in_parallel(score, jobs, processes)
 
 
@@ -102,13 +102,13 @@ def _useful_processes(jobs: Sequence[Job]) -> int:
 
 
 @cache
-def _scorer(engine: Engine) -> FileScorer:
-    return FileScorer(engine.models, profile=engine.profile, backend=engine.backend)
+def _scorer(loadout: Loadout) -> FileScorer:
+    return FileScorer(loadout.models, profile=loadout.profile, backend=loadout.backend)
 
 
-def _score(engine: Engine, job: Job) -> list[FileScore] | AudioError:
+def _score(loadout: Loadout, job: Job) -> list[FileScore] | AudioError:
     try:
-        return _scorer(engine).score(
+        return _scorer(loadout).score(
             job.file,
             channel=job.channel,
             ears=job.ears,

@@ -20,6 +20,7 @@ _PYAV_CONTAINERS = {".m4a": "mp4", ".mp4": "mp4", ".aac": "aac", ".webm": "webm"
 _SOUNDFILE_SUFFIXES = ".wav .flac .ogg .oga .opus .mp3 .aif .aiff .au .caf .w64"
 AUDIO_SUFFIXES = frozenset([*_SOUNDFILE_SUFFIXES.split(), *_PYAV_CONTAINERS])
 _BLOCK_FRAMES = 1 << 16
+_UNKNOWN_FRAMES = 2**63 - 1  # Of a FLAC that was written to a pipe.
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ def _with_soundfile(file: BufferedReader) -> Iterator[Recording]:
         raise AudioError("not a WAV, FLAC, Ogg or MP3 file, or its header is damaged") from error
     try:
         with sound:
-            yield Recording(sound.samplerate, sound.frames / sound.samplerate, blocks())
+            stated = 0 if sound.frames == _UNKNOWN_FRAMES else sound.frames
+            yield Recording(sound.samplerate, stated / sound.samplerate, blocks())
     except soundfile.LibsndfileError as error:
         raise AudioError(f"damaged audio ({error.error_string.strip(' .')})") from error
 

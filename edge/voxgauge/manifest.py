@@ -22,6 +22,8 @@ _SPELLINGS = {name.replace("_", ""): name for name in _OPTIONS} | {
     "hearinglossdbhl": "hearing_loss",
     "lefthearingloss": "hearing_loss_left",
     "righthearingloss": "hearing_loss_right",
+    **dict.fromkeys(["audiogramleft", "leftaudiogram"], "hearing_loss_left"),
+    **dict.fromkeys(["audiogramright", "rightaudiogram"], "hearing_loss_right"),
     "fullscale": "full_scale_db_spl",
 }
 _parse_loss = lru_cache(1024)(HearingLoss.parse)

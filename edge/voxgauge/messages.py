@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 
 from voxgauge.course import Stretch
@@ -182,6 +183,8 @@ class Command(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     db_spl: Annotated[float, Meta(ge=LOWEST_DB_SPL, le=HIGHEST_DB_SPL)] | None = None
     steady: bool = False  # Calibrate on a tone or noise, not on a voice.
     schema: Literal[1] = 1
+    device: str | None = None  # These two are in every payload, and ignored in a command.
+    time: str | None = None
 
     def __post_init__(self) -> None:
         if self.action == "resend" and self.from_seq is None:
@@ -195,6 +198,11 @@ class Command(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
                 HearingLoss.parse(self.hearing_loss)
             except SettingsError as error:
                 raise ValueError(str(error)) from error
+
+
+def encode(message: Message, device: str) -> bytes:
+    """As it is published."""
+    return msgspec.json.encode(rounded(msgspec.to_builtins(message)) | {"device": device})
 
 
 def rounded(value: Any) -> Any:

@@ -1,23 +1,16 @@
 """Assembles the monitor from its settings. Only this module knows all the stages."""
 
-import hashlib
 import logging
 import secrets
-import signal
 import ssl
 import sys
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from dataclasses import replace
-from itertools import cycle
 from pathlib import Path
 
 from voxgauge.dashboard.access import Access
 from voxgauge.dashboard.own_relay import OwnRelay
 from voxgauge.dashboard.relay import Relay
-from voxgauge.decoding import open_recording
-from voxgauge.errors import AudioError, SettingsError, VoxgaugeError
 from voxgauge.heap import share_one_heap
 from voxgauge.listener import Listener
 from voxgauge.models.backend import Backend
@@ -26,14 +19,12 @@ from voxgauge.mqtt.address import Address, Login, tls_context
 from voxgauge.mqtt.home_assistant import BIRTH_TOPIC, discovery
 from voxgauge.mqtt.link import Link
 from voxgauge.mqtt.publisher import Publisher
+from voxgauge.opening import open_source
 from voxgauge.scorer import Scorer
 from voxgauge.settings import Settings
 from voxgauge.sources import Source
-from voxgauge.sources.file import FileSource
-from voxgauge.sources.microphone import Microphone
-from voxgauge.sources.pipe import PipeSource
-from voxgauge.sources.portaudio import PortAudio
-from voxgauge.state_folder import claim_state_folder, default_state_folder
+from voxgauge.state_folder import claim_state_folder
+from voxgauge.stopping import stopped_by_signals_and_dead_threads
 from voxgauge.store import Origin, Store
 from voxgauge.store.database import device_value, snapshot
 from voxgauge.time_zone import system_zone
@@ -71,14 +62,14 @@ def run_monitor(
     )
     with ExitStack() as stack:
         source = open_source(settings, wakeup, stack, repeat=repeat)
-        folder = settings.state_dir or default_state_folder()
+        folder = settings.state_folder
         stack.enter_context(claim_state_folder(folder))
         zone = settings.time_zone or system_zone()
         store = Store(folder, zone=zone, limit_mb=settings.store_limit_mb)
         stack.enter_context(closing(store))
-        first = next(iter(scorer.specs.values()))
-        if trending := [spec.name for spec in scorer.specs.values() if spec.trend]:
-            store.note_trend_model(trending[0])
+        first = min(scorer.specs.values(), key=lambda spec: not spec.trend)
+        if first.trend:
+            store.note_trend_model(first.name)
         device = settings.id or store.default_device_id
         if store.muted:
             log.warning("muted since an earlier run: nothing is scored until an unmute command")
@@ -141,67 +132,13 @@ def run_dashboard(settings: Settings, login: Login | None, access: Access) -> No
         wakeup.wait(_FOREVER_S)
 
 
-@contextmanager
-def stopped_by_signals_and_dead_threads(stop: Callable[[], None]) -> Iterator[None]:
-    """A process that outlives a worker would look healthy while it publishes nothing."""
-    deaths: list[threading.ExceptHookArgs] = []
-
-    def on_death(death: threading.ExceptHookArgs) -> None:
-        deaths.append(death)
-        stop()
-
-    with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            stack.callback(signal.signal, number, signal.signal(number, lambda *_: stop()))
-        stack.callback(setattr, threading, "excepthook", threading.excepthook)
-        threading.excepthook = on_death
-        yield
-    if deaths:
-        cause = deaths[0].exc_value
-        raise VoxgaugeError(f"a worker thread died: {cause!r}") from cause
-
-
 def _origin(settings: Settings, source: Source) -> Origin:
     """Asked for each time, since a microphone's name is known only once it has opened."""
     return Origin(
         microphone=settings.microphone_name or source.name,
         recording=None if source.live else source.recording_id,
         dated=source.live or settings.recorded_at is not None,
-    )
-
-
-def open_source(
-    settings: Settings, wakeup: Wakeup, stack: ExitStack, *, repeat: bool = False
-) -> Source:
-    if settings.input is None:
-        microphone = Microphone(
-            PortAudio(),
-            wakeup,
-            device=settings.device,
-            sample_rate=settings.rate,
-            channels=settings.channels,
-            channel=max(settings.ears) if settings.ears else settings.channel,
-        )
-        return stack.enter_context(closing(microphone))
-    if settings.piped and settings.rate:
-        if sys.stdin.isatty():
-            raise SettingsError("--input - reads PCM from a pipe, but standard input is a terminal")
-        return PipeSource(
-            sys.stdin.fileno(),
-            wakeup,
-            sample_rate=settings.rate,
-            channels=settings.channels or 1,
-            recorded_at=settings.recorded_at,
-        )
-    recording = stack.enter_context(open_recording(settings.input))
-    if not settings.input.is_file():
-        raise AudioError("not a regular file; pipe PCM to --input - instead")
-    with settings.input.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    if repeat:
-        recording = replace(recording, blocks=cycle([each.copy() for each in recording.blocks]))
-    return FileSource(
-        recording, wakeup, digest=digest, fast=settings.fast, recorded_at=settings.recorded_at
+        day_only=settings.recorded_day_only,
     )
 
 

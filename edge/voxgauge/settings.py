@@ -18,9 +18,10 @@ from voxgauge.errors import SettingsError
 from voxgauge.hearing import HearingLoss, check_full_scale
 from voxgauge.messages import LONGEST_SESSION_S
 from voxgauge.models.backend import BackendKind
-from voxgauge.models.bundle import DEFAULT_MODEL
+from voxgauge.models.bundle import DEFAULT_MODEL, shipped_models
 from voxgauge.mqtt.address import DEVICE_ID, Address, Login
 from voxgauge.resample import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
+from voxgauge.state_folder import default_state_folder
 from voxgauge.time_zone import named_zone
 
 PREFIX = "VOXGAUGE_"
@@ -96,6 +97,16 @@ class Settings(Struct, frozen=True, kw_only=True):
     def piped(self) -> bool:
         return self.input == Path("-")
 
+    @property
+    def state_folder(self) -> Path:
+        return self.state_dir or default_state_folder()
+
+    @property
+    def recorded_day_only(self) -> bool:
+        """A date alone means midnight, which says nothing about the time of day."""
+        began = self.recorded_at
+        return began is not None and began.astimezone(self.time_zone).time() == datetime.min.time()
+
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 _PARSERS: dict[str, Callable[[object], object]] = {
@@ -112,6 +123,9 @@ def load_settings(
     if config is None and environment.get(f"{PREFIX}CONFIG"):
         config = Path(environment[f"{PREFIX}CONFIG"])
     values = dict(_from_yaml(config.expanduser())) if config else {}
+    for name in ("password", "dashboard_password"):
+        if environment.get(PREFIX + name.upper()):
+            values.pop(f"{name}_file", None)
     for layer in (dict(_from_environment(environment)), dict(_from_flags(flags))):
         # A source chosen here replaces a weaker layer's other source, along with its format.
         for chosen, other in (("input", "device"), ("device", "input")):
@@ -140,9 +154,12 @@ def load_access(settings: Settings, environment: Mapping[str, str]) -> Access:
 
 
 def _password(name: str, file: Path | None, environment: Mapping[str, str]) -> str | None:
-    password = environment.get(PREFIX + name.upper()) or None
-    if password is not None or file is None:
-        return password
+    if file is None:
+        return environment.get(PREFIX + name.upper()) or None
+    return read_password(name, file)
+
+
+def read_password(name: str, file: Path) -> str:
     try:
         return file.read_text("utf-8-sig").rstrip("\r\n")
     except (OSError, UnicodeError) as error:
@@ -201,8 +218,15 @@ def _from_yaml(path: Path) -> Iterator[tuple[str, Any]]:
         seen.add(key)
         if not node.tag.endswith(":null"):
             value = _convert(key, _as_written(node), f"{where}: {key}")
+            if key == "model":
+                value = tuple(_beside(path, name) for name in value)
             relative = isinstance(value, Path) and value != Path("-")
             yield key, path.parent / value if relative else value
+
+
+def _beside(config: Path, model: str) -> str:
+    folder = config.parent / Path(model).expanduser()
+    return str(folder) if model.lower() not in shipped_models() and folder.is_dir() else model
 
 
 def _as_written(node: yaml.Node, depth: int = 2) -> Any:

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from voxgauge.models.spec import Scale
 from voxgauge.results import Reason, Result
 
-# When most speech was too noisy or clipped, the few windows that slipped through are suspect too.
+# When most speech was declined for these reasons, the few windows that slipped through are suspect.
+_SPOILERS: tuple[Reason, ...] = ("too_noisy", "clipped", "other_speaker")
 _LEAST_SCORED_SHARE = 1 / 3
 # A sliver of speech beside held vowels is the rough start or end of one.
 _LEAST_BESIDE_VOWELS = 0.1
@@ -57,7 +58,7 @@ class Tally:
         if self._ears:
             return self._better_ear()
         speech_s, unscored_s = self._speech_s, dict(self._unscored_s)
-        spoiled_s = unscored_s.get("too_noisy", 0) + unscored_s.get("clipped", 0)
+        spoiled_s = sum(unscored_s.get(reason, 0) for reason in _SPOILERS)
         spoiled = speech_s <= _LEAST_SCORED_SHARE * (speech_s + spoiled_s)
         if spoiled or speech_s < _LEAST_BESIDE_VOWELS * unscored_s.get("no_speech", 0):
             reason = max(unscored_s, key=unscored_s.__getitem__) if unscored_s else "no_speech"

@@ -62,15 +62,15 @@ training:
 results:
   validity: {'Speaker r with severity, sentences': 0.948, 'Speaker r with severity, words': 0.818,
     'AUC of one sentence, typical against moderate or severe': 1.0, Points from typical to severe speakers: 40.91,
-    Typical speakers rated moderate or severe: 0, Severe speakers rated typical or mild: 0,
+    Typical speakers rated moderate or severe: 0.0, Severe speakers rated typical or mild: 0.0,
     'Largest move of a speaker: household noise': 6.047, 'Sentences still scored: household noise': 0.988,
     'Largest move of a speaker: room': 4.612, 'Sentences still scored: room': 1.0,
     'Largest move of a speaker: band limit': 1.652, 'Sentences still scored: band limit': 1.0,
     'Largest move of a speaker: quieter': 0.227, 'Largest move of a speaker: quiet room': 0.521,
     Typical sentences called severe in a quiet room: 0.0, Healthy accented speakers rated typical: 0.926,
-    Healthy readers of another language rated moderate or severe: 0, 'AUC of speakers, Parkinson''s against elderly controls': 0.627,
+    Healthy readers of another language rated moderate or severe: 0.0, 'AUC of speakers, Parkinson''s against elderly controls': 0.627,
     Steps of slurring that lower the speaker's score: 1.0, Largest difference between one speaker's sessions: 12.584,
-    Noise and music clips scored: 0.008, Pauses of clips scored: 0.006, Held vowels scored: 0.038,
+    Noise and music clips scored: 0.008, Pauses of clips scored: 0.006, Held vowels scored: 0.0,
     Severe sentences scored: 1.0, Severe words scored: 0.888, Sentences scored when buried: 0.37,
     Typical sentences called severe when buried: 0.0, Sentences scored when clipped: 0.0,
     Typical sentences called severe when clipped: 0.0}

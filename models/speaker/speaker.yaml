@@ -35,7 +35,7 @@ network:
       0.18475, 0.02943, 0.1667, -0.04826, -0.0542, -0.0099, -0.09108, 0.07319, 0.02811,
       -0.03012, -0.09799, -0.01246, -0.03101, 0.04746, -0.01089]
   tolerance: 0.05
-threshold: 0.29
+threshold: 0.33
 training:
   corpora: [librispeech, speechocean]
   speakers: 79
@@ -43,12 +43,12 @@ training:
   seed: 0
 results:
   model: clarity
-  threshold_speakers: {enrolments: 76, could_not_enrol: 0, user_kept: 0.901, others_rejected: 0.903,
-    slurred_kept: 0.94, impaired_kept: 0.732}
-  unseen_calm: {enrolments: 36, could_not_enrol: 1, user_kept: 0.966, others_rejected: 0.834,
-    slurred_kept: 0.95, impaired_kept: 0.778}
-  unseen_lively: {enrolments: 35, could_not_enrol: 2, user_kept: 0.862, others_rejected: 0.866}
-  unseen_moved: {enrolments: 36, could_not_enrol: 1, user_kept: 0.669, others_rejected: 0.968}
-  later_session: {enrolments: 9, could_not_enrol: 0, user_kept: 0.705, others_rejected: 0.951}
-  later_session_and_microphone: {enrolments: 4, could_not_enrol: 0, user_kept: 0.38,
+  threshold_speakers: {enrolments: 76, could_not_enrol: 0, user_kept: 0.923, others_rejected: 0.882,
+    slurred_kept: 0.883, impaired_kept: 0.648}
+  unseen_calm: {enrolments: 35, could_not_enrol: 2, user_kept: 0.901, others_rejected: 0.918,
+    slurred_kept: 0.915, impaired_kept: 0.707}
+  unseen_lively: {enrolments: 35, could_not_enrol: 2, user_kept: 0.795, others_rejected: 0.916}
+  unseen_moved: {enrolments: 35, could_not_enrol: 2, user_kept: 0.415, others_rejected: 0.976}
+  later_session: {enrolments: 9, could_not_enrol: 0, user_kept: 0.623, others_rejected: 0.956}
+  later_session_and_microphone: {enrolments: 4, could_not_enrol: 0, user_kept: 0.265,
     others_rejected: 1.0}

@@ -15,7 +15,7 @@ from support.waiting import wait_for
 
 from voxgauge import Scorer, VoxgaugeError, score_file
 from voxgauge.profile import Calibration, Profile
-from voxgauge.service import stopped_by_signals_and_dead_threads
+from voxgauge.stopping import stopped_by_signals_and_dead_threads
 from voxgauge.store import STORE_FILE, Store
 from voxgauge.trends import History
 

@@ -47,6 +47,20 @@ def test_spaces_copied_from_a_web_page_are_spaces(config):
     assert load_settings({}, {}, config("id:\N{NO-BREAK SPACE}kitchen")).id == "kitchen"
 
 
+def test_a_bundle_is_found_beside_the_file_that_names_it(config, tmp_path):
+    (tmp_path / "mine").mkdir()
+    assert load_settings({}, {}, config("model: cnn, mine")).model == (
+        "cnn",
+        str(tmp_path / "mine"),
+    )
+
+
+def test_a_date_alone_has_no_time_of_day():
+    flags = {"input": "a.wav", "time_zone": "Asia/Tokyo"}
+    assert load_settings(flags | {"recorded_at": "2025-03-01"}, {}).recorded_day_only
+    assert not load_settings(flags | {"recorded_at": "2025-03-01T09:00"}, {}).recorded_day_only
+
+
 def test_times_become_utc():
     settings = load_settings({"input": "a.wav", "recorded_at": "2025-03-01 09:30+01:00"}, {})
     assert settings.recorded_at == datetime(2025, 3, 1, 8, 30, tzinfo=UTC)
@@ -113,7 +127,11 @@ def test_a_password_comes_from_a_variable_or_a_file_and_is_never_shown(tmp_path)
     (tmp_path / "password").write_text("from file\r\n")
     settings = Settings(username="me", password_file=tmp_path / "password")
     assert load_login(settings, {}).password == "from file"
-    login = load_login(settings, {"VOXGAUGE_PASSWORD": "hunter2"})
+    variables = {"VOXGAUGE_PASSWORD": "hunter2"}
+    flags = {"username": "me", "password_file": tmp_path / "password"}
+    assert load_login(load_settings(flags, variables), variables).password == "from file"
+    (tmp_path / "config").write_text("username: me\npassword_file: password")
+    login = load_login(load_settings({}, variables, tmp_path / "config"), variables)
     assert login.password == "hunter2"
     assert "hunter2" not in repr(login)
 

@@ -29,7 +29,7 @@ def test_a_little_scored_speech_among_much_spoiled_gives_the_reason():
 
 
 def test_other_voices_do_not_spoil_the_users_score():
-    assert verdict((80, 1), ("other_speaker", 50)).score == 80
+    assert verdict((80, 30), ("other_speaker", 50)).score == 80
 
 
 def test_nothing_heard_is_no_speech():
@@ -39,3 +39,7 @@ def test_nothing_heard_is_no_speech():
 def test_the_rough_start_of_a_held_vowel_gives_no_severity():
     assert verdict((16, 0.6), ("no_speech", 12)).reason == "no_speech"
     assert verdict((16, 3), ("no_speech", 12)).score == pytest.approx(16)
+
+
+def test_a_strangers_few_mistaken_seconds_give_no_score():
+    assert verdict((100, 1.7), ("other_speaker", 42)).reason == "other_speaker"

@@ -34,10 +34,10 @@ source_options = options.together(
 def claimed_state(config: Path | None, flags: dict[str, Any]) -> Iterator[tuple["Settings", Path]]:
     """A running monitor would not notice the change, so it must not be using the folder."""
     from voxgauge.settings import load_settings
-    from voxgauge.state_folder import claim_state_folder, default_state_folder
+    from voxgauge.state_folder import claim_state_folder
 
     settings = load_settings(flags, os.environ, config)
-    folder = settings.state_dir or default_state_folder()
+    folder = settings.state_folder
     with ExitStack() as stack:
         try:
             stack.enter_context(claim_state_folder(folder))
@@ -55,7 +55,7 @@ def claimed_state(config: Path | None, flags: dict[str, Any]) -> Iterator[tuple[
 def opened_source(settings: "Settings") -> Iterator["Source"]:
     from msgspec.structs import replace
 
-    from voxgauge.service import open_source
+    from voxgauge.opening import open_source
     from voxgauge.wakeup import Wakeup
 
     # The microphone's warnings promise to try again, and these commands do not.

@@ -22,10 +22,9 @@ def erase(config: Path | None, state_dir: str | None, yes: bool) -> None:
     """
     from voxgauge.erasure import check_erasable, erase_user_data
     from voxgauge.settings import load_settings
-    from voxgauge.state_folder import default_state_folder
 
     settings = load_settings({"state_dir": state_dir}, os.environ, config)
-    folder = settings.state_dir or default_state_folder()
+    folder = settings.state_folder
     check_erasable(folder)
     shown = printable(str(folder))
     if not yes:

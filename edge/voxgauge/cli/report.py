@@ -44,7 +44,6 @@ def report(
     """Write the history as one printable page, or as CSV. The monitor may keep running."""
     from voxgauge.report import report_csv, report_html
     from voxgauge.settings import load_settings
-    from voxgauge.state_folder import default_state_folder
     from voxgauge.trends import History
 
     as_csv = as_csv or (output is not None and output.suffix.lower() == ".csv")
@@ -53,7 +52,7 @@ def report(
     if by and not as_csv:
         raise SettingsError("--by chooses the rows of a table; add --csv")
     settings = load_settings({"state_dir": state_dir}, os.environ, config)
-    history = History(settings.state_dir or default_state_folder())
+    history = History(settings.state_folder)
     days = first.date() if first else None, last.date() if last else None
     if as_csv:
         text = report_csv(history, *days, model=model, by=by or "day")

@@ -54,7 +54,7 @@ def score(
     **for_each_file: Any,
 ) -> None:
     """Give each audio file one result. Folders are walked, and a .csv or .tsv is a manifest."""
-    from voxgauge.batch import Engine, score_files
+    from voxgauge.batch import Loadout, score_files
     from voxgauge.ears import NEEDS_HEARING_MODEL
     from voxgauge.models.backend import Backend
     from voxgauge.models.bundle import DEFAULT_MODEL
@@ -64,9 +64,9 @@ def score(
     if as_json and as_csv:
         raise click.UsageError("give --json or --csv, not both")
     profile = _profile(state_dir) if use_profile or state_dir else None
-    engine = Engine(model or (DEFAULT_MODEL,), profile, Backend(backend or "cpu", delegate))
+    loadout = Loadout(model or (DEFAULT_MODEL,), profile, Backend(backend or "cpu", delegate))
     jobs, errors = _jobs(paths, manifest, _usual_job(**for_each_file))
-    kinds = engine.kinds()
+    kinds = loadout.kinds()
     if "hearing" not in kinds and any(
         j.ears or j.hearing_loss or j.full_scale_db_spl for j in jobs
     ):
@@ -78,7 +78,7 @@ def score(
     layout = Layout(kinds, (name for job in jobs for name in job.notes))
 
     def rows() -> Iterator[Row]:
-        outcomes = score_files(jobs, engine, processes=processes)
+        outcomes = score_files(jobs, loadout, processes=processes)
         # Rows that stream onto the same terminal already show the progress.
         streaming = (as_json or as_csv) and sys.stdout.isatty()
         if len(jobs) > 1 and sys.stderr.isatty() and not streaming:
@@ -131,9 +131,8 @@ def _jobs(
 def _profile(folder: Path | None) -> "Profile":
     from voxgauge.profile import Profile
     from voxgauge.settings import load_settings
-    from voxgauge.state_folder import default_state_folder
 
-    folder = folder or load_settings({}, os.environ, None).state_dir or default_state_folder()
+    folder = folder or load_settings({}, os.environ, None).state_folder
     profile = Profile.load(folder)
     if not profile.voiceprint and not profile.calibration("file"):
         raise SettingsError(

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from voxgauge.dashboard.relay import KEPT, Relay
-from voxgauge.messages import Command, Message, SessionState, rounded
+from voxgauge.messages import Command, Message, SessionState, encode
 from voxgauge.mqtt.address import Address, Login
 from voxgauge.mqtt.link import Link
 from voxgauge.wakeup import Wakeup
@@ -87,8 +87,7 @@ class OwnRelay(Relay):
             self._mirror(kind, message)
 
     def _mirror(self, kind: str, message: Message) -> None:
-        fields = rounded(msgspec.to_builtins(message)) | {"device": self._device}
-        self._pass_on(f"voxgauge/{self._device}/{kind}", msgspec.json.encode(fields))
+        self._pass_on(f"voxgauge/{self._device}/{kind}", encode(message, self._device))
 
     def _later(self, function: Callable[..., None], *arguments: object) -> None:
         if self._loop and self.watchers:

@@ -14,7 +14,7 @@ from voxgauge.doctor.system import check_clock, check_disk, check_models
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.mqtt.address import Login
 from voxgauge.settings import Settings
-from voxgauge.state_folder import claim_state_folder, default_state_folder
+from voxgauge.state_folder import claim_state_folder
 
 
 def examine(
@@ -26,7 +26,7 @@ def examine(
     prompt: Callable[[], None],
 ) -> Iterator[Finding]:
     """`prompt` is called when the user should speak, for up to `patience_s`."""
-    folder = settings.state_dir or default_state_folder()
+    folder = settings.state_folder
     yield check_models(settings)
     yield check_clock(clock_synced(), settings.time_zone)
     sample, store_error = SpeechSample(), None

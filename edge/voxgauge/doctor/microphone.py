@@ -14,7 +14,7 @@ from voxgauge.collecting import collect
 from voxgauge.doctor.finding import Finding
 from voxgauge.doctor.sound import SpeechSample
 from voxgauge.errors import BundleError, VoxgaugeError
-from voxgauge.service import open_source
+from voxgauge.opening import open_source
 from voxgauge.settings import Settings
 from voxgauge.sources import MicrophoneState
 from voxgauge.wakeup import Wakeup

@@ -14,7 +14,7 @@ from psycopg.conninfo import conninfo_to_dict
 from voxgauge.errors import SettingsError
 from voxgauge.fleet.topics import EVERY_DEVICE, parse_filter
 from voxgauge.mqtt.address import Address, Login, tls_context
-from voxgauge.settings import PREFIX, Settings, load_login, load_settings
+from voxgauge.settings import PREFIX, load_login, load_settings, read_password
 
 _OWN_KEYS = ("database", "database_password_file", "topic", "client_id")
 
@@ -48,7 +48,7 @@ def load_collector_settings(
     # The same at each start, for the session, and different for a copy with another job.
     job = hashlib.sha256(repr((sorted(roots), sorted(database.items()))).encode()).hexdigest()
     if path := own["database_password_file"]:
-        database["password"] = _read_password(path)
+        database["password"] = read_password("database_password", Path(path).expanduser())
     encrypted = shared.broker.encrypted
     return CollectorSettings(
         broker=shared.broker,
@@ -76,11 +76,3 @@ def _parse_database(url: str) -> dict[str, Any]:
             " PGPASSWORD"
         )
     return parameters
-
-
-def _read_password(path: str) -> str | None:
-    try:
-        login = load_login(Settings(username="any", password_file=Path(path).expanduser()), {})
-    except SettingsError as error:
-        raise SettingsError(f"database_{error}") from error
-    return login.password if login else None

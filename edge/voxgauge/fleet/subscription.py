@@ -10,12 +10,16 @@ from typing import Any
 
 import msgspec
 from paho.mqtt.client import Client, MQTTMessage
-from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from voxgauge.fleet.settings import CollectorSettings
 from voxgauge.fleet.topics import Topic, command_topic, subscriptions
-from voxgauge.mqtt.client import KEEPALIVE_S, BrokerClient, connection_fault, login_fault
+from voxgauge.mqtt.client import (
+    KEEPALIVE_S,
+    connection_fault,
+    login_fault,
+    new_client,
+)
 
 _LARGEST_BATCH = 500
 _QUIET_S = 0.01  # A pause this long ends a batch.
@@ -35,19 +39,14 @@ class Subscription:
         self._unconfirmed: set[int | None] = set()
         self._refusal: str | None = None
         self._fault: str | None = None
-        self._client = client = BrokerClient(
-            CallbackAPIVersion.VERSION2,
+        self._client = client = new_client(
+            settings.broker,
             settings.client_id,
+            settings.login,
+            settings.tls,
             clean_session=False,
-            transport="websockets" if settings.broker.websocket else "tcp",
             manual_ack=True,
         )
-        if settings.broker.websocket:
-            client.ws_set_options(settings.broker.path or "/mqtt")
-        if settings.login:
-            client.username_pw_set(settings.login.username, settings.login.password)
-        if settings.tls:
-            client.tls_set_context(settings.tls)
         client.on_connect, client.on_subscribe = self._on_connect, self._on_subscribe
         client.on_message = lambda _, __, message: self._inbox.append(message)
 

@@ -7,10 +7,10 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from voxgauge.features import Floats, FrontEnd
-from voxgauge.history import History
 from voxgauge.models.bundle import SHIPPED, read_spec
 from voxgauge.models.known_answer import load_verified
 from voxgauge.models.spec import FORMAT, STEP_SAMPLES, NetworkFile
+from voxgauge.recent_rows import RecentRows
 
 WINDOW_STEPS = 32
 WINDOW_SAMPLES = WINDOW_STEPS * STEP_SAMPLES
@@ -46,8 +46,8 @@ class SpeechDetector:
         self.reset()
 
     def reset(self) -> None:
-        self._frames = History(np.full((WINDOW_FRAMES, FRONT_END.width), -1, np.float32))
-        self._samples = History(np.zeros(WINDOW_SAMPLES, np.float32))
+        self._frames = RecentRows(np.full((WINDOW_FRAMES, FRONT_END.width), -1, np.float32))
+        self._samples = RecentRows(np.zeros(WINDOW_SAMPLES, np.float32))
 
     def append(self, samples: Floats, frames: Floats) -> None:
         self._samples.append(samples)

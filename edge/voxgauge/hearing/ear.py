@@ -14,9 +14,9 @@ from voxgauge.errors import BundleError
 from voxgauge.features import SAMPLE_RATE, FeatureStreams, Floats, extract
 from voxgauge.hearing import level
 from voxgauge.hearing.loss import GRADES, Audiogram
-from voxgauge.history import History
 from voxgauge.models.bundle import Bundle
 from voxgauge.models.spec import STEP_SAMPLES
+from voxgauge.recent_rows import RecentRows
 from voxgauge.results import Result
 
 # Under this there is nothing but a converter's rounding, and the network is not run.
@@ -70,8 +70,8 @@ class Ear:
     def reset(self, *, offset_s: float = 0.0) -> None:
         """Start another stream, at this position."""
         self._features.reset()
-        self._frames = History(self._silence)
-        self._powers = History(np.zeros(self._window_steps, np.float32))
+        self._frames = RecentRows(self._silence)
+        self._powers = RecentRows(np.zeros(self._window_steps, np.float32))
         self._held: list[Floats] = []
         self._origin_s = offset_s
         self._received = self._step = self._counted_until = 0

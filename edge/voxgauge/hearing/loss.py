@@ -103,7 +103,7 @@ def _both_ears(text: str) -> tuple[Audiogram, Audiogram]:
 
 def _one_ear(text: str) -> Audiogram:
     word = re.sub(r"hearing|loss|[\W_]", "", text)
-    if word in _SPELLINGS:
+    if word in _SPELLINGS and (word or not text.strip(_SEPARATORS)):
         return GRADES[_SPELLINGS[word]]
     if pairs := _PAIR.findall(text):
         rest = _PAIR.sub("", text)

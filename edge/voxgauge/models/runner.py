@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxgauge.features import Floats, extract
-from voxgauge.history import History
 from voxgauge.models.bundle import Bundle
 from voxgauge.models.spec import STEP_SAMPLES
+from voxgauge.recent_rows import RecentRows
 
 # An utterance is first scored at most this long after it began.
 _LONGEST_CATCH_UP_SAMPLES = 48 * STEP_SAMPLES
@@ -28,7 +28,7 @@ class Runner:
         self.reset()
 
     def reset(self) -> None:
-        self._frames = History(self._silence)
+        self._frames = RecentRows(self._silence)
         self._unseen = self._kept
         self._utterance_frames = 0
 

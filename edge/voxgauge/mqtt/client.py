@@ -59,11 +59,11 @@ class BrokerClient(Client):
 
 
 def new_client(
-    address: Address, client_id: str, login: Login | None, tls: ssl.SSLContext | None
+    address: Address, client_id: str, login: Login | None, tls: ssl.SSLContext | None, **paho: Any
 ) -> BrokerClient:
     """It connects when its loop is started, and then retries for ever."""
     transport: Any = "websockets" if address.websocket else "tcp"
-    client = BrokerClient(CallbackAPIVersion.VERSION2, client_id, transport=transport)
+    client = BrokerClient(CallbackAPIVersion.VERSION2, client_id, transport=transport, **paho)
     if address.websocket:
         client.ws_set_options(address.path or "/mqtt")
     if login:

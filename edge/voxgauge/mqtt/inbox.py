@@ -27,7 +27,10 @@ class Inbox:
         try:
             if len(payload) > LARGEST_COMMAND_BYTES:
                 raise ValueError(f"it is over {LARGEST_COMMAND_BYTES} bytes")
-            command = msgspec.json.decode(payload, type=Command)
+            fields = msgspec.json.decode(payload, type=dict)
+            if type(fields.get("label")) is int:  # Rigs number their trials.
+                fields["label"] = str(fields["label"])
+            command = msgspec.convert(fields, Command)
         except (ValueError, RecursionError, msgspec.DecodeError) as error:
             self._complain(str(error))
             return False

@@ -3,9 +3,7 @@
 import time
 from collections.abc import Mapping
 
-import msgspec
-
-from voxgauge.messages import Health, Message, Score, SessionState, Setup, Trend, Unscored, rounded
+from voxgauge.messages import Health, Message, Score, SessionState, Setup, Trend, Unscored, encode
 from voxgauge.mqtt.link import Link
 from voxgauge.store import Store
 
@@ -44,7 +42,7 @@ class Publisher:
 
     def publish(self, message: Message) -> None:
         """For everything but summaries, which go through the store."""
-        payload = self._encode(message)
+        payload = encode(message, self._device)
         if isinstance(message, Score):
             self._link.send_once(f"score/{message.model}", payload, patient=self._patient)
         elif isinstance(message, Unscored):
@@ -102,7 +100,7 @@ class Publisher:
         self._outbox_changed = self._link.watching = bool(batch)
         for summary in batch:
             topic = self._link.topic(f"summary/{summary.model}")
-            message_id = self._link.send(topic, self._encode(summary))
+            message_id = self._link.send(topic, encode(summary, self._device))
             if message_id is None:
                 break
             self._in_flight[message_id] = summary.seq
@@ -112,6 +110,3 @@ class Publisher:
             self._unsent.add(topic)
         else:
             self._unsent.discard(topic)
-
-    def _encode(self, message: Message) -> bytes:
-        return msgspec.json.encode(rounded(msgspec.to_builtins(message)) | {"device": self._device})

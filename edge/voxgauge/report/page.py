@@ -26,10 +26,10 @@ def report_html(
     """Both ends of the range count. By default it is all of the history."""
     about = check_selection(history, first, last, model)
     today = history.today()
-    periods = _main_first(history.periods(first, last, model=model))
+    periods = main_first(history.periods(first, last, model=model))
     sittings = history.sittings(first, last, model=model, limit=_SITTINGS_FOR_FATIGUE)
     last = min(last or today, today)
-    return _template().render(
+    return template("voxgauge.report", ".", "page.html.jinja").render(
         about=about,
         first=first or min((period.days[0].start for period in periods), default=last),
         last=max([last, *(period.days[-1].start for period in periods)]),
@@ -40,7 +40,7 @@ def report_html(
     )
 
 
-def _main_first(periods: list[Period]) -> list[Period]:
+def main_first(periods: list[Period]) -> list[Period]:
     """One stray recording must not push months on the usual microphone down the page."""
     if not periods:
         return periods
@@ -56,9 +56,10 @@ def _main_first(periods: list[Period]) -> list[Period]:
 
 
 @cache
-def _template() -> Template:
+def template(package: str, folder: str, name: str) -> Template:
+    """With the wording and plots that every page about the history shares."""
     environment = Environment(
-        loader=PackageLoader("voxgauge.report", "."),
+        loader=PackageLoader(package, folder),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -77,4 +78,4 @@ def _template() -> Template:
         "stale_days": STALE_DAYS,
         "least_speech_s": LEAST_SPEECH_S,
     }
-    return environment.get_template("page.html.jinja", globals=constants)
+    return environment.get_template(name, globals=constants)

@@ -8,11 +8,13 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from voxgauge.clock import WallClock
+from voxgauge.errors import AudioError
 from voxgauge.sources import Block, SourceHealth
 from voxgauge.wakeup import Wakeup
 
 _READ_BYTES = 1 << 18  # One read empties a pipe or a socket of the usual size.
 _IDLE_S = 1.0
+_FILE_MARKS = (b"RIFF", b"RF64", b"FORM", b"fLaC", b"OggS", b"ID3\x03", b"ID3\x04")
 # A writer that pauses, or whose sound card runs slow, leaves the stream behind the clock.
 _CLOCK_SLACK_S = 5.0
 
@@ -29,10 +31,11 @@ class PipeSource:
         sample_rate: int,
         channels: int,
         recorded_at: datetime | None = None,
+        day_only: bool = False,
     ) -> None:
         self._descriptor, self._wakeup = descriptor, wakeup
         self._sample_rate, self._channels = sample_rate, channels
-        self.recording_id = f"pipe/{recorded_at or uuid.uuid4()}"
+        self.recording_id = f"pipe/{recorded_at if recorded_at and not day_only else uuid.uuid4()}"
         self._recorded_at, self.clock = recorded_at, WallClock()
         self._origin = self.clock.steady()
         self._frames = 0
@@ -47,6 +50,11 @@ class PipeSource:
                 return None
             self._follow_clock(len(data))
             data += arrived
+            if not self._frames and data.startswith(_FILE_MARKS):
+                raise AudioError(
+                    "standard input is an audio file, not raw PCM: give the file to --input,"
+                    " or pipe raw samples, as with arecord -t raw -f S16_LE"
+                )
             if not arrived or len(data) >= wanted_bytes:
                 break
         whole = len(data) - len(data) % (2 * self._channels)

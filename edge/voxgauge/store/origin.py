@@ -17,7 +17,18 @@ class Origin(Struct, frozen=True, kw_only=True):
     recording: str | None = None  # Names a file or a pipe. None for a live microphone.
     # False for a recording with no stated time: it may seem to overlap another, and does not.
     dated: bool = True
+    day_only: bool = False  # Nor does one with only a date.
     doubtful_clock: ClockSetting | None = None  # What dated it, if NTP had not confirmed that.
+
+    @property
+    def timed(self) -> bool:
+        return self.dated and not self.day_only
+
+    @property
+    def undated_recording(self) -> str | None:
+        """What a dated file was named if it was once imported without its date."""
+        content, _, stated = (self.recording or "").partition("/")
+        return f"{content}/None" if stated and self.dated else None
 
 
 def basis_of(summary: Summary, *, recorded: bool) -> Basis | NotCounted:

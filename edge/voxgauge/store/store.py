@@ -19,6 +19,7 @@ from voxgauge.store.origin import Origin, basis_of
 from voxgauge.store.overlap import fresh_part
 from voxgauge.store.pruning import prune, used_bytes
 from voxgauge.store.redating import redate
+from voxgauge.store.reimport import revision, set_aside_undated
 
 log = logging.getLogger(__name__)
 
@@ -93,30 +94,30 @@ class Store:
 
     def add(self, summaries: Iterable[Summary], origin: Origin, *, queue: bool = True) -> None:
         """Store summaries, and queue them for the broker. One already here keeps its `seq`."""
-        added, completed = [], []
+        added, changed_at = [], []
         with self._db:
             for summary in summaries:
-                seq, stored_s = self._db.execute(
-                    "SELECT max(seq), end_time - start_time FROM summaries WHERE id = ?",
+                seq, microphone, message = self._db.execute(
+                    "SELECT max(seq), microphone, message FROM summaries WHERE id = ?",
                     (summary.id,),
                 ).fetchone()
                 if seq is None:
                     seq = self._write(None, summary, origin)
                     added.append(seq)
-                # A longer one with the same id completes an import that was interrupted.
-                elif (summary.end - summary.start).total_seconds() > stored_s + 0.001:
-                    query = "SELECT start_time FROM summaries WHERE seq = ?"
-                    (was,) = self._db.execute(query, (seq,)).fetchone()
-                    completed += [summary.start.timestamp(), was]
-                    self._write(seq, summary, origin)
+                    changed_at += set_aside_undated(self._db, summary, origin)
+                else:
+                    stored = msgspec.json.decode(message, type=Summary)
+                    if newer := revision(stored, summary, moved=microphone != origin.microphone):
+                        changed_at += [newer.start.timestamp(), stored.start.timestamp()]
+                        self._write(seq, newer, origin)
                 self._db.execute("DELETE FROM drafts WHERE id = ?", (summary.id,))
                 if queue:
                     self._db.execute("INSERT OR IGNORE INTO outbox VALUES (?)", (seq,))
                     oldest = seq - self._outbox_limit
                     self._db.execute("DELETE FROM outbox WHERE seq <= ?", (oldest,))
             add_to_days(self._db, self.zone, added)
-            if completed:
-                first = datetime.fromtimestamp(min(completed), self.zone).date()
+            if changed_at:
+                first = datetime.fromtimestamp(min(changed_at), self.zone).date()
                 recount_days(self._db, self.zone, first)
             self._keep_to_limit(len(added))
 
@@ -199,7 +200,7 @@ class Store:
 
     def _write(self, seq: int | None, summary: Summary, origin: Origin) -> int:
         recorded = origin.recording is not None
-        fresh = fresh_part(self._db, summary) if recorded and origin.dated else 1.0
+        fresh = fresh_part(self._db, summary) if recorded and origin.timed else 1.0
         if fresh < 1:
             log.warning(
                 "%s: %.0f%% of this time is in the history already, and is not counted again",
@@ -210,7 +211,7 @@ class Store:
             (
                 *(seq, summary.id, summary.model, summary.model_version, origin.microphone),
                 *(basis_of(summary, recorded=recorded), summary.session or origin.recording),
-                *(origin.dated, fresh, summary.start.timestamp(), summary.end.timestamp()),
+                *(origin.timed, fresh, summary.start.timestamp(), summary.end.timestamp()),
                 _encode(summary),
             ),
         ).fetchone()

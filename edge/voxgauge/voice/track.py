@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from voxgauge.features import Floats
 from voxgauge.gate.detector import WINDOW_SAMPLES, WINDOW_STEPS, Speech
-from voxgauge.history import History
 from voxgauge.models.spec import STEP_SAMPLES
+from voxgauge.recent_rows import RecentRows
 from voxgauge.voice.frames import FRAMES_PER_STEP, LEAD_SAMPLES, PERIODICITY, WIDTH, analyse
 from voxgauge.voice.vowels import LEAST_PERIODICITY, SHORTEST_VOWEL, Vowel, VowelFinder
 
@@ -24,7 +24,7 @@ class VoiceTrack:
         self.reset()
 
     def reset(self) -> None:
-        self._samples = History(np.zeros(LEAD_SAMPLES + WINDOW_SAMPLES, np.float32))
+        self._samples = RecentRows(np.zeros(LEAD_SAMPLES + WINDOW_SAMPLES, np.float32))
         self._now = self._probed_at = self._analysed_until = 0
         self._forget()
 
@@ -79,7 +79,7 @@ class VoiceTrack:
         return can_wait and not speech.steps[: -age - _ONSET_STEPS].any()
 
     def _forget(self) -> None:
-        self._frames = History(np.zeros((_KEPT_STEPS * FRAMES_PER_STEP, WIDTH), np.float32))
+        self._frames = RecentRows(np.zeros((_KEPT_STEPS * FRAMES_PER_STEP, WIDTH), np.float32))
         self._finder = VowelFinder()
 
     def _probe(self) -> bool:

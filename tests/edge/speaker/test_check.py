@@ -63,7 +63,8 @@ def test_another_voice_is_neither_scored_nor_measured(scorer, speech):
 
 
 def test_in_a_conversation_only_the_users_turns_count(scorer, speech):
-    own = speech[SPLIT:]
+    # Long enough that the hop which a change of turn may cost does not decide the median.
+    own = np.tile(speech[SPLIT:], 2)
     other = in_a_room(3 * larger_speaker(own), margin_s=0.7)
     results = hear(scorer, np.r_[other, own, other])
     together, alone = MeasureTally(results).measures(), measure(Scorer(), own)

@@ -81,9 +81,9 @@ def command(
     scorer, encoder = Scorer(models=model, include_declined=True), Encoder(folder)
     rng = np.random.default_rng(seed)
     unseen, reported = Acoustics.load(noise, rooms, "held_out"), voices("report") * scenes
-    tuning = Trials(scorer, encoder)
-    tuned_on = voices("threshold") * scenes
-    tuning.in_rooms(tuned_on, familiar, rng, "calm").in_rooms(tuned_on, familiar, rng, "lively")
+    # Harder scenes would lower it, and let more of other people's speech into the user's trend.
+    tuned_on = voices("threshold") * 2 * scenes
+    tuning = Trials(scorer, encoder).in_rooms(tuned_on, familiar, rng, "calm")
     trials = {"threshold_speakers": tuning}
     for scene in get_args(Scene):
         trials[f"unseen_{scene}"] = Trials(scorer, encoder).in_rooms(reported, unseen, rng, scene)

@@ -5,7 +5,7 @@ import numpy as np
 from voxgauge.features import Floats
 
 
-class History:
+class RecentRows:
     """Keeps the last rows appended, contiguous, without moving them on every append."""
 
     def __init__(self, initial: Floats) -> None:
