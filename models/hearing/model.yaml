@@ -58,4 +58,44 @@ training:
   rooms: [aachen-bathroom, aachen-booth, aachen-kitchen, aachen-lecture, aachen-stairway,
     surrey-Room_A, surrey-Room_B]
   noises: 145
-results: {}
+results:
+  speakers: 33
+  sentences:
+    comfortable: {count: 600, rmse: 18.18, pearson: 0.872, kendall: 0.696}
+    calibrated: {count: 600, rmse: 19.36, pearson: 0.858, kendall: 0.688}
+    unscored: 0
+  systems:
+    sentences: {count: 444, rmse: 17.92, pearson: 0.84, kendall: 0.656}
+    ranking: {count: 12, rmse: 3.35, pearson: 0.99, kendall: 0.909}
+    unscored: 0
+    model_and_haspi:
+      unaided: [61.6, 61.1]
+      linear: [62.5, 65.7]
+      slow_compression: [61.9, 65.9]
+      fast_compression: [47.0, 50.4]
+      directional: [76.3, 80.0]
+      subtraction: [55.6, 59.9]
+      wiener: [62.7, 63.3]
+      ratio_mask: [93.1, 94.4]
+      poor_binary_mask: [80.9, 86.0]
+      light_clipping: [58.2, 60.0]
+      heavy_clipping: [41.3, 40.0]
+      narrow_band: [41.6, 47.4]
+  snr:
+    means: {'-15': 24.2, '-10': 28.8, '-5': 35.0, '0': 48.9, '5': 66.6, '10': 79.2,
+      '15': 87.5, '20': 92.3}
+    steps: 259
+    reversals: 6
+    unscored: 0
+  hearing_loss:
+    means: {none: 66.6, mild: 65.4, moderate: 61.0, moderately_severe: 56.2}
+    steps: 111
+    reversals: 9
+    unscored: 0
+  clipping:
+    means: {'0': 79.2, '10': 70.3, '20': 39.3, '30': 19.5, '40': 14.6}
+    steps: 148
+    reversals: 0
+    unscored: 0
+  largest_change_30_db_quieter: 0.26
+  noise_alone: {mean: 11.0, most: 72.2}
