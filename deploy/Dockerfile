@@ -13,9 +13,7 @@ COPY pyproject.toml constraints.txt README.md LICENSE /source/
 COPY edge /source/edge
 COPY train /source/train
 COPY models /source/models
-# The pinned release of this backport declares itself unfit for Python 3.11, which only pip heeds.
-RUN sed -i /^backports-strenum/d /source/constraints.txt \
-    && python3 -m venv /opt/voxgauge \
+RUN python3 -m venv /opt/voxgauge \
     && /opt/voxgauge/bin/pip install --no-cache-dir -c /source/constraints.txt '/source[m4a,fleet]'
 
 FROM runtime

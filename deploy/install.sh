@@ -112,10 +112,8 @@ build_release() {
   unfinished=$release
   chmod 755 "$release"
   "$python" -m venv "$release"
-  # The pinned release of this backport declares itself unfit for Python 3.11, which only pip heeds.
-  grep -v '^backports-strenum' "$HERE/../constraints.txt" >"$release/constraints.txt"
   "$release/bin/pip" install --quiet --no-cache-dir --disable-pip-version-check \
-    --constraint "$release/constraints.txt" "$(dirname "$HERE")[m4a]" ||
+    --constraint "$HERE/../constraints.txt" "$(dirname "$HERE")[m4a]" ||
     fail "pip failed, and nothing was changed; check the network, the clock and the free space"
   "$release/bin/python" -I -c 'import voxgauge; voxgauge.Scorer()' ||
     fail "the new release fails its self-test on this computer, and nothing was changed"

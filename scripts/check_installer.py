@@ -35,13 +35,15 @@ SPEAK = f"""systemd-run --user --unit=speech --collect -p Restart=always \
 
 
 def installs_into_an_image(box: Container) -> None:
-    copy = "git ls-files -coz --exclude-standard | tar --null -cT- | tar -xC $0"
+    copy = (
+        "git ls-files -coz --exclude-standard | tar --null --ignore-failed-read -cT- | tar -xC $0"
+    )
     (target := box.root / SOURCE[1:]).mkdir(parents=True, exist_ok=True)
     subprocess.run(["sh", "-c", copy, target], cwd=REPOSITORY, check=True)
     assert box.run(INSTALL).count(password(box)) == 1
     box.run(  # Once booted, it reaches only this computer.
         f"cd {SOURCE}; /opt/voxgauge/current/bin/pip download -d /var/cache/wheels"
-        " -c /opt/voxgauge/current/constraints.txt .[m4a] hatchling"
+        " -c constraints.txt .[m4a] hatchling"
     )
     box.write("etc/pip.conf", "[global]\nno-index = yes\nfind-links = /var/cache/wheels\n")
 

@@ -10,9 +10,9 @@ import psutil
 from support.programs import program
 from support.waiting import wait_for
 
-# The second line is what the installer adds for its options, by when there is no way out to fetch it.
+# The last three are what the installer adds for its options, when there is no network left.
 _PACKAGES = """systemd-sysv dbus-user-session libpam-systemd sudo pipewire-pulse wireplumber
-    pulseaudio-utils libasound2-plugins libvulkan1"""
+    ca-certificates pulseaudio-utils libasound2-plugins libvulkan1"""
 _NAME = "voxgauge"
 _OUTSIDE, ADDRESS = "10.213.77.1", "10.213.77.2"
 
