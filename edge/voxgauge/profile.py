@@ -41,9 +41,9 @@ class Profile(_Versioned, frozen=True, kw_only=True):
     calibrations: tuple[Calibration, ...] = ()
 
     @classmethod
-    def load(cls, folder: Path) -> "Profile":
+    def load(cls, folder: str | Path) -> "Profile":
         """An empty profile if the folder has none. Raises SettingsError if it cannot be used."""
-        path = folder / PROFILE_FILE
+        path = Path(folder, PROFILE_FILE)
         try:
             content = path.read_bytes()
             if (found := msgspec.json.decode(content, type=_Versioned).format) != FORMAT:
@@ -56,9 +56,9 @@ class Profile(_Versioned, frozen=True, kw_only=True):
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise SettingsError(f"{path}: damaged ({error}); delete it and enrol again") from error
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: str | Path) -> None:
         """Readable by its owner only. A power cut leaves the old profile or the new one."""
-        path = folder / PROFILE_FILE
+        path = Path(folder, PROFILE_FILE)
         draft = path.with_suffix(".new")
         try:
             draft.unlink(missing_ok=True)

@@ -29,7 +29,8 @@ def claim_state_folder(folder: Path) -> Iterator[Path]:
             fcntl.flock(stack.enter_context(lock_file.open()), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
             raise SettingsError(
-                f"another voxgauge is using {folder}: stop it, or give another --state-dir"
+                f"another voxgauge is using {folder}: stop it first."
+                " A second monitor needs its own --state-dir"
             ) from error
         except OSError as error:
             raise SettingsError(f"cannot keep state in {folder}: {error.strerror}") from error

@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from voxgauge.messages import Message, Score, SessionState, Setup, Summary, Trend
+from voxgauge.trends.comparison import STALE_DAYS
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +18,7 @@ class LineView:
 
     def __init__(self) -> None:
         self._session: tuple[str, str | None] = ("idle", None)
-        self._direction = ""
+        self._standing: tuple[str, int] | None = None
 
     def hear(self, samples: np.ndarray) -> None:
         """Lines have no level meter."""
@@ -29,8 +30,8 @@ class LineView:
                 log.debug("%7.2f s  %s %s", *values)
             case Summary():
                 log.info("%s", describe_summary(message))
-            case Trend() if message.direction != self._direction:
-                self._direction = message.direction
+            case Trend() if (message.direction, message.days_needed) != self._standing:
+                self._standing = message.direction, message.days_needed
                 log.info("trend: %s", describe_trend(message))
             case SessionState() if (message.state, message.session) != self._session:
                 self._session = message.state, message.session
@@ -65,7 +66,8 @@ def describe_trend(trend: Trend) -> str:
     if trend.change is not None:
         return f"{trend.direction}, {trend.change:+.0f} from a baseline of {trend.baseline:.0f}"
     recent = "" if trend.score is None else f" (recent score {trend.score:.0f})"
-    return f"days of practice still needed: {trend.days_needed}{recent}"
+    needed = f"days of practice still needed: {trend.days_needed}"
+    return f"{needed}, at most {STALE_DAYS} days apart{recent}"
 
 
 def describe_session(session: SessionState) -> str:

@@ -100,9 +100,10 @@ def test_a_session_sheds_the_filters_of_an_earlier_run(collect, mosquitto, url):
 
 
 def test_a_wrong_password_is_named_and_not_shown(start_voxgauge, postgres, url, tmp_path):
-    secret = {"VOXGAUGE_PASSWORD": "hunter2", "PGPASSWORD": "hunter2"}
+    secret = {"PGPASSWORD": "hunter2"}
     with FleetBroker(tmp_path) as broker:
-        flags = ("collect", *broker.flags("_collector"), "--database")
+        (wrong := tmp_path / "wrong").write_text("hunter2")
+        flags = ("collect", *broker.flags("_collector"), "--password-file", wrong, "--database")
         for database, cause in [
             (postgres.url(user="nobody"), "password authentication failed"),
             (url, "refused the connection (Not authorized)"),

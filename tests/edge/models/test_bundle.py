@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from voxgauge import BundleError, Scorer
+from voxgauge.descriptors import NAMES
 from voxgauge.models.bundle import SHIPPED, Bundle, shipped_models
 from voxgauge.models.spec import Scale
 
@@ -22,7 +23,8 @@ def edit(folder, change):
 @pytest.mark.parametrize("name", shipped_models())
 def test_shipped_bundles_pass_their_self_test_and_have_a_card(name):
     bundle = Bundle.find(name.upper())
-    assert bundle.load().width == bundle.spec.front_end.width
+    described = bundle.spec.context == "descriptors"
+    assert bundle.load().width == (len(NAMES) if described else bundle.spec.front_end.width)
     assert (bundle.folder / "README.md").stat().st_size
     assert (bundle.folder / bundle.spec.network.file).stat().st_size < 10e6
 

@@ -21,6 +21,7 @@ def test_a_wakeup_returns_the_audio_so_far():
 
 @given(st.lists(st.binary(min_size=1, max_size=20), min_size=1))
 def test_frames_survive_being_cut_at_any_byte(chunks):
+    chunks = [b"\0", *chunks]  # So that they cannot begin like an audio file.
     reader, writer = os.pipe()
     source = PipeSource(reader, Wakeup(), sample_rate=16_000, channels=3)
     blocks = []
