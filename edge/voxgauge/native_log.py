@@ -24,6 +24,12 @@ def native_log_kept() -> Iterator[Callable[[], str]]:
         yield lambda: os.pread(sink.fileno(), 1 << 20, 0).decode(errors="replace")
 
 
+def silence_for_good() -> None:
+    """For a process that is ending."""
+    sys.stderr.flush()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
 @contextmanager
 def _diverted(sink: IO[bytes]) -> Iterator[int]:
     sys.stderr.flush()

@@ -1,6 +1,6 @@
 """Runs a network wholly on LiteRT's GPU accelerator, which is WebGPU over Vulkan."""
 
-import ctypes
+import atexit
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -12,7 +12,7 @@ from ai_edge_litert.environment import Environment, EnvironmentOptions
 from ai_edge_litert.options import GpuOptions, HardwareAccelerator, Options
 
 from voxgauge.errors import BackendError
-from voxgauge.native_log import native_log_kept
+from voxgauge.native_log import native_log_kept, native_log_silenced, silence_for_good
 
 _NO_ADAPTER = "Failed to initialize WebGPU environment"
 
@@ -40,6 +40,8 @@ class OnGpu:
             name: np.zeros(detail["shape"], np.float32) for name, detail in inputs.items()
         }
         self.outputs = list(outputs)
+        with native_log_silenced():  # The first run logs too.
+            self.run(self.zeros)
 
     def run(self, inputs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         for name, buffer in self._inputs.items():
@@ -55,10 +57,8 @@ class OnGpu:
 def _environment() -> Environment:
     """One for all models, so that they share the device."""
     folder = Path(ai_edge_litert.__file__).parent
-    environment = Environment.create(options=EnvironmentOptions(runtime_path=str(folder)))
-    # It is never freed, because freeing it prints to standard error as the process ends.
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object(environment))
-    return environment
+    atexit.register(silence_for_good)  # LiteRT logs as it is unloaded.
+    return Environment.create(options=EnvironmentOptions(runtime_path=str(folder)))
 
 
 def _explain(log: str) -> str:

@@ -65,6 +65,7 @@ def test_another_voice_is_neither_scored_nor_measured(scorer, speech):
 def test_in_a_conversation_only_the_users_turns_count(scorer, speech):
     own = speech[SPLIT:]
     other = in_a_room(3 * larger_speaker(own), margin_s=0.7)
+    scorer.reset()
     results = hear(scorer, np.r_[other, own, other])
     together, alone = MeasureTally(results).measures(), measure(Scorer(), own)
     assert seconds(results, None) == pytest.approx(seconds(hear(Scorer(), own), None), abs=1.2)
