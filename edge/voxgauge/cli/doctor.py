@@ -8,23 +8,13 @@ from typing import Any
 import click
 
 from voxgauge.cli import options
+from voxgauge.cli.run import run
 from voxgauge.text import printable
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": None}
 
 
-@click.command()
-@options.config
-@click.option("--device", metavar="NAME", help="A microphone, by any part of its name.")
-@click.option("--input", metavar="FILE", help="Judge a recording's sound instead.")
-@options.channel
-@options.model
-@options.backend
-@options.state_dir
-@options.broker
-@options.listen
-@options.broker_login
-@options.dashboard_access
+@click.command(params=list(run.params))
 @click.option(
     "--seconds",
     type=click.IntRange(1, 300),

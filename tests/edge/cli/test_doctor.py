@@ -79,12 +79,17 @@ def test_a_microphone_that_works_and_one_that_is_missing(doctor, mosquitto, subs
 def test_it_leaves_a_running_monitor_and_its_one_login_alone(doctor, start_voxgauge, tmp_path):
     broker = FleetBroker(tmp_path)
     broker.manage("add", "kitchen")
-    flags = (*broker.flags("kitchen"), "--dashboard-listen", free_port())
+    flags = (
+        "--id=kitchen",
+        "--device=pulse",
+        *broker.flags("kitchen"),
+        "--dashboard-listen",
+        free_port(),
+    )
     with broker, VirtualMicrophone() as microphone:
         microphone.plug_in()
         environment = microphone.environment | {"VOXGAUGE_DASHBOARD_PASSWORD": "open sesame"}
-        run = ("run", "--id=kitchen", "--device=pulse", *flags)
-        monitor = start_voxgauge(*run, environment=environment)
+        monitor = start_voxgauge("run", *flags, environment=environment)
         wait_for(lambda: "microphone listening" in monitor.log())
         microphone.play(RECORDING)
         faults, found = doctor(*flags, environment=environment)
