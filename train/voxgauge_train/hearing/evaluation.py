@@ -30,7 +30,7 @@ _SENTENCES_PER_SWEEP = 4
 
 def evaluate(bundle: Bundle, material: Material, sentences: int, seed: int) -> dict[str, Any]:
     rig, rng = Rig(bundle), np.random.default_rng([seed, sentences])
-    scenes = []
+    scenes: list[tuple[Sentence, Scene]] = []
     while len(scenes) < max(2, sentences // _SENTENCES_PER_SWEEP):
         sentence = Sentence.draw(material, rng)
         # Under a louder voice, nothing but the reference could say which is the target.

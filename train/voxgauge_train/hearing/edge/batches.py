@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from voxgauge.features import Floats, extract
 from voxgauge.features.stages import POWER_FLOOR
@@ -32,8 +33,8 @@ _TO_REFERENCE = FRONT_END.hop_samples / FRAME_SAMPLES
 class Framed:
     """An example with frames in place of its samples."""
 
-    frames: Floats
-    fidelity: Floats
+    frames: NDArray[np.float16]
+    fidelity: NDArray[np.float16]
     labels: Example
 
     @classmethod
