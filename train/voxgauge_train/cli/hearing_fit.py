@@ -9,7 +9,6 @@ import click
 from voxgauge_train.cli._hearing import bundle_options, needs_hearing_extra, progress
 from voxgauge_train.cli._options import EXISTING_FOLDER
 from voxgauge_train.errors import RunError
-from voxgauge_train.hearing.examples import SOURCES_FILE, read_examples
 from voxgauge_train.quiet import quiet
 
 
@@ -18,6 +17,8 @@ from voxgauge_train.quiet import quiet
 @bundle_options("hearing")
 def command(scenes: Path, out: Path, name: str, **plan: Any) -> None:
     """Train an edge bundle on the SCENES that hearing-scenes labelled with HASPI."""
+    from voxgauge_train.hearing.examples import SOURCES_FILE, read_examples
+
     if not (scenes / SOURCES_FILE).is_file():
         raise RunError(f"{scenes}: has no {SOURCES_FILE}; make the scenes with hearing-scenes")
     sources = json.loads((scenes / SOURCES_FILE).read_text())["training"]

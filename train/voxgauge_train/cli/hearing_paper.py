@@ -8,7 +8,6 @@ import msgspec
 
 from voxgauge_train.cli._hearing import bfloat16_option, needs_hearing_extra, progress
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER
-from voxgauge_train.hearing.examples import SOURCES_FILE
 from voxgauge_train.hearing.paper.settings import Settings
 
 _DEFAULTS = Settings()
@@ -51,6 +50,7 @@ def command(
     Writes results.json and, for each of CPC3's other sets, submission.<set>.csv.
     """
     with needs_hearing_extra():
+        from voxgauge_train.hearing.examples import SOURCES_FILE
         from voxgauge_train.hearing.paper.training import train_on_cpc3, train_on_scenes
 
     if (data / SOURCES_FILE).is_file():

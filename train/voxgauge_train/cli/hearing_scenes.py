@@ -7,7 +7,6 @@ import click
 
 from voxgauge_train.cli._hearing import material_options, needs_hearing_extra
 from voxgauge_train.cli._options import FOLDER, read_and_report
-from voxgauge_train.hearing.examples import SOURCES_FILE
 
 
 @click.command()
@@ -30,6 +29,7 @@ def command(
     and can go side by side.
     """
     with needs_hearing_extra():
+        from voxgauge_train.hearing.examples import SOURCES_FILE
         from voxgauge_train.hearing.labelling import label_scenes
         from voxgauge_train.hearing.material import PARTS, Material
 
