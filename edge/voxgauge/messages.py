@@ -200,7 +200,7 @@ class Command(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
                 raise ValueError(str(error)) from error
 
 
-def encode(message: Message, device: str) -> bytes:
+def encode(message: Message, device: str | None) -> bytes:
     """As it is published."""
     return msgspec.json.encode(rounded(msgspec.to_builtins(message)) | {"device": device})
 

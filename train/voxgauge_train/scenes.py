@@ -78,10 +78,10 @@ def speechless_scene(
     count, kind = steps * STEP_SAMPLES, rng.random()
     dry = acoustics.noise(count, rng)
     if kind < _PAUSE_SHARE:
-        pauses = _pauses(load_audio(healthy[rng.integers(len(healthy))].path))
+        pauses = _pauses(load_audio(healthy[int(rng.integers(len(healthy)))].path))
         dry = np.resize(pauses, count) if len(pauses) > count / 8 and pauses.any() else dry
     elif kind < _PAUSE_SHARE + _VOWEL_SHARE and vowels:
-        dry = np.resize(load_audio(vowels[rng.integers(len(vowels))]), count)
+        dry = np.resize(load_audio(vowels[int(rng.integers(len(vowels)))]), count)
     heard = acoustics.degrade(dry, rng, snr_db=rng.uniform(10, 70))
     nothing = np.zeros(steps)
     return Scene(heard.samples, nothing > 0, nothing, nothing, heard.overdrive_db)

@@ -18,7 +18,7 @@ class LineView:
 
     def __init__(self) -> None:
         self._session: tuple[str, str | None] = ("idle", None)
-        self._standing: tuple[str, int] | None = None
+        self._standing: tuple[str, int | None] | None = None
 
     def hear(self, samples: np.ndarray) -> None:
         """Lines have no level meter."""

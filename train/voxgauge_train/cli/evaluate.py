@@ -68,8 +68,8 @@ def command(
         found, text = measure_validity(
             bundle,
             selection.clips,
-            accented=accented and read_and_report(accented, None),
-            parkinson=parkinson and read_and_report(parkinson, None),
+            accented=read_and_report(accented, None) if accented else None,
+            parkinson=read_and_report(parkinson, None) if parkinson else None,
             noise=noise,
             rooms=rooms,
             out=out,

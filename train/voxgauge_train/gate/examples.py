@@ -73,7 +73,7 @@ def _spoken(clips: Sequence[Clip], acoustics: Acoustics, rng: Generator) -> Scen
     count = SCENE_STEPS * STEP_SAMPLES
     dry = np.zeros(0, np.float32)
     while len(dry) < 0.6 * count:
-        samples = load_audio(clips[rng.integers(len(clips))].path)
+        samples = load_audio(clips[int(rng.integers(len(clips)))].path)
         start = rng.integers(max(1, len(samples) - count))
         gap = np.zeros(int(rng.uniform(0, 0.6) ** 2 * count), np.float32)
         dry = np.concatenate([dry, gap, samples[start:] / np.abs(samples).max()])

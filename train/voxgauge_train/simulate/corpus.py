@@ -80,7 +80,8 @@ def _variants(samples: Floats, rng: Generator) -> Iterator[tuple[Floats, Row]]:
         if np.count_nonzero(voice.voiced) < 8:
             continue
         for degree in (0, rng.uniform(0.05, 0.6), rng.uniform(0.5, 1)):
-            variant, strengths = speaker.healthy_variant(voice, rng, word=kind == "word"), {}
+            variant = speaker.healthy_variant(voice, rng, word=kind == "word")
+            strengths: dict[str, float] = {}
             if degree:
                 variant, strengths = speaker.impaired(variant, degree, rng)
             yield synthesise(variant), _describe(kind, "vocoded", degree) | strengths

@@ -39,7 +39,7 @@ def rated(clips: pd.DataFrame, spec: ModelSpec) -> pd.DataFrame:
             except CorpusError:
                 return "unrated"
             scale = replace(scale, boundaries=others)
-        return scale.severity(speakers.score[name], {})
+        return str(scale.severity(speakers.score[name], {}))
 
     return speakers.assign(rating=[rating(name) for name in speakers.index])
 
