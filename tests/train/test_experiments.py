@@ -106,7 +106,7 @@ def test_fine_tuning_from_women_to_men_then_labelling_and_resuming(corpus):
     ],
 )
 def test_research_only_variants_run_and_export_refuses_them(corpus, name, variant, refusal):
-    out, (row,) = experiment(name, corpus, *TINY, "--only", variant)
+    out, (row,) = experiment(name, corpus, *TINY, "--only", variant, "--split", "random")
     assert np.sum(row["confusion"]) >= 10
     trial = out / "trials" / variant / "random" / "seed0-1"
     assert refusal in run("export", trial, "--out", out / "bundle", fails=True)

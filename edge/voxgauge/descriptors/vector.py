@@ -25,7 +25,8 @@ _LOG_MEL = LogMel(replace(spectral.FRONT_END, cepstra=None))  # With no range, i
 
 def describe(clip: Floats) -> Floats:
     """The values of NAMES for CLIP_SAMPLES of 16 kHz audio. They do not depend on its gain."""
-    clip = np.fft.irfft(np.fft.rfft(clip, norm="ortho") * _PASSBAND, norm="ortho")
+    passed = np.fft.irfft(np.fft.rfft(clip, norm="ortho") * _PASSBAND, norm="ortho")
+    clip = np.asarray(passed, np.float32)
     clip, wavelets = denoise(clip / (np.sqrt(_frame_power(clip).max()) + np.float32(1e-12)))
     power = _frame_power(clip)
     sounding = power >= _SOUNDING * power.max()

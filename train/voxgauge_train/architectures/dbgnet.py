@@ -121,7 +121,7 @@ def _scan(advance: Callable[..., _State], *drives: tf.Tensor) -> tf.Tensor:
     blocks = [tf.reshape(each, (turns, steps, -1)) for each in drives]
 
     def body(turn: tf.Tensor, state: _State, written: tf.TensorArray) -> tuple[object, ...]:
-        outputs = []
+        outputs: list[tf.Tensor] = []
         for row in zip(*(tf.split(tf.gather(each, turn), steps) for each in blocks), strict=True):
             state = advance(state, *row)
             outputs += state[:2]

@@ -1,12 +1,13 @@
 """`voxgauge-train experiment`"""
 
 from pathlib import Path
+from typing import get_args
 
 import click
 from msgspec.structs import replace
 
 from voxgauge_train.cli._options import FOLDER, layout_option, read_and_report
-from voxgauge_train.experiments.plan import arms, load_plan, shipped_plans
+from voxgauge_train.experiments.plan import Protocol, arms, load_plan, shipped_plans
 from voxgauge_train.fitting.targets import targets
 from voxgauge_train.quiet import quiet
 
@@ -18,6 +19,9 @@ from voxgauge_train.quiet import quiet
 @layout_option
 @click.option("--small", is_flag=True, help="Minutes on one core, in place of the paper's size.")
 @click.option("--only", multiple=True, metavar="VARIANT", help="Run just this one. Repeatable.")
+@click.option(
+    "--split", type=click.Choice(get_args(Protocol)), help="Test every variant in just this way."
+)
 @click.option("--folds", type=click.IntRange(2), help="Cross-validate with this many folds.")
 @click.option("--seeds", type=click.IntRange(1), help="Repeat everything with this many seeds.")
 @click.option(
@@ -41,6 +45,7 @@ def command(
     layout: str | None,
     small: bool,
     only: tuple[str, ...],
+    split: Protocol | None,
     folds: int | None,
     seeds: int | None,
     overrides: tuple[str, ...],
@@ -52,6 +57,9 @@ def command(
     NAME is a shipped experiment or a YAML file. Repeat the command to resume it.
     """
     plan = load_plan(name)
+    if split:
+        variants = {key: replace(each, protocols=(split,)) for key, each in plan.variants.items()}
+        plan = replace(plan, variants=variants)
     size = plan.small if small else plan.full
     size = replace(size, only=only or size.only, seeds=seeds or size.seeds)
     if folds:

@@ -38,7 +38,7 @@ def select(rows: Floats, classes: NDArray[np.intp], plan: DescriptorPlan, seed: 
     if plan.selection == "filter":
         priorities = fitness.separation
     elif plan.selection == "random" or plan.count == width:
-        priorities = rng.random(width)
+        priorities = np.asarray(rng.random(width))
     else:
         priorities = maximise(
             lambda positions: fitness(highest(positions)),

@@ -42,7 +42,8 @@ def draw_comparison(path: Path, rows: Sequence[Row]) -> None:
     for colour, (protocol, label) in zip(("C0", "C1"), _SPLITS.items(), strict=True):
         if chosen := [row for row in rows if row.protocol == protocol]:
             places = [names.index(row.variant) for row in chosen]
-            axes.hlines(places, *np.transpose([row.interval for row in chosen]), colour, alpha=0.6)
+            lows, highs = np.transpose([row.interval for row in chosen])
+            axes.hlines(places, lows, highs, colour, alpha=0.6)
             axes.plot([row.accuracy for row in chosen], places, "o", color=colour, label=label)
     axes.set_yticks(range(len(names)), names)
     axes.set(xlabel="accuracy, with its 95% interval", ylim=(len(names) - 0.5, -0.5))

@@ -43,7 +43,7 @@ def export_bundle(
     if recipe.described and precision == "int8":
         raise RunError("dbgnet's loops cannot be calibrated for int8: use --precision dynamic")
     precision = precision or ("dynamic" if recipe.described else "int8")
-    terms = "; ".join(filter(None, [terms, parent and parent.terms])) or None
+    terms = "; ".join(filter(None, [terms, parent.terms if parent else None])) or None
     name = _checked(name or folder.resolve().name)
     architecture = ARCHITECTURES[recipe.architecture]
     model, weights = build(recipe), run.weights()

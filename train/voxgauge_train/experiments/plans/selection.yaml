@@ -5,7 +5,7 @@ variants:
   top:
     protocols: [random, speakers]
     grid:
-      descriptors.count: [30, 100, 350]
+      descriptors.count: [30, 350]
       descriptors.selection: [iaoa, aoa, filter, random]
   all-517: {protocols: [random, speakers], set: {descriptors.count: 517}}
 full: {folds: 10, seeds: 10, set: {split.validation_share: 0}}
