@@ -61,7 +61,7 @@ def test_quantizing_keeps_the_scores(corpus, trained, tmp_path):
 
 def test_training_speakers_are_never_passed_off_as_unseen(corpus, trained):
     seen = corpus / "seen.csv"
-    seen.write_text("path,speaker,label\nclear1.wav,clear1,clear\nclear5.wav,clear1,clear\n")
+    seen.write_text("path,speaker,label\nclear1.wav,CLEAR1,clear\nclear5.wav,CLEAR1,clear\n")
     assert "was trained on every one" in run("evaluate", trained / "tiny", seen, fails=True)
     assert ": speakers heard in training" in run(
         "evaluate", trained / "tiny", seen, "--include-seen"

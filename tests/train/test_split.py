@@ -65,3 +65,9 @@ def test_named_speakers_are_the_test_part():
 def test_impossible_test_speakers_are_refused(named, cause):
     with pytest.raises(CorpusError, match=cause):
         split_clips(corpus([2, 2]), SplitPlan(test_speakers=named), 0)
+
+
+def test_letter_case_does_not_make_another_speaker():
+    clips = [Clip(Path(str(n)), name, "a") for n, name in enumerate(["F01", "f01", "M01"])]
+    split = split_clips(clips, SplitPlan(test_speakers=("F01",)), 0)
+    assert speakers(split.test) == {"F01", "f01"}

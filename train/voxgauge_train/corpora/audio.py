@@ -2,31 +2,29 @@
 
 from pathlib import Path
 
-import soundfile
-
+from voxgauge import decoding
 from voxgauge.errors import AudioError
 from voxgauge.features import Floats
 from voxgauge.resample import Resampler
 
-AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".sph"})
+AUDIO_SUFFIXES = decoding.AUDIO_SUFFIXES | {".sph"}  # Speech corpora still come in NIST SPHERE.
 
 
 def load_audio(path: str | Path) -> Floats:
     """The whole file as float32, 16 kHz, mono. Raises AudioError if it cannot be used."""
-    try:
-        samples, sample_rate = soundfile.read(path, dtype="float32")
-        resampler = Resampler(sample_rate)
-        resampler.write(samples)
-    except (soundfile.SoundFileError, AudioError) as error:
-        raise AudioError(f"{path}: {error}") from error
-    return resampler.drain()
+    with decoding.open_recording(Path(path)) as recording:
+        resampler = Resampler(recording.sample_rate)
+        for block in recording.blocks:
+            resampler.write(block)
+        return resampler.drain()
 
 
 def has_audio(path: Path) -> bool:
-    """Whether the file's header can be read and promises some samples."""
+    """Whether the file can be opened and has some samples."""
     try:
-        return bool(soundfile.info(path).frames > 0)
-    except soundfile.SoundFileError:
+        with decoding.open_recording(path) as recording:
+            return recording.duration_s > 0 or next(recording.blocks, None) is not None
+    except AudioError:
         return False
 
 

@@ -11,6 +11,7 @@ from sklearn.metrics import ConfusionMatrixDisplay
 
 from voxgauge.models.spec import ModelSpec
 from voxgauge.tally import Verdict
+from voxgauge.text import spreadsheet_text
 from voxgauge_train.corpora import Clip
 from voxgauge_train.evaluation.metrics import Metrics
 
@@ -54,9 +55,8 @@ def write_clips(path: Path, verdicts: Mapping[Clip, Verdict]) -> None:
         writer.writerow(["path", "speaker", "label", "severity", "score", "reason"])
         for clip, verdict in verdicts.items():
             score = None if verdict.score is None else round(verdict.score, 2)
-            writer.writerow(
-                [clip.path, clip.speaker, clip.label, verdict.severity, score, verdict.reason]
-            )
+            texts = str(clip.path), clip.speaker, clip.label or "", verdict.severity or ""
+            writer.writerow([*map(spreadsheet_text, texts), score, verdict.reason])
 
 
 def draw_confusion(path: Path, title: str, metrics: Metrics) -> None:

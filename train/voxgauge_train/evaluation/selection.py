@@ -29,7 +29,8 @@ def select(
         return Selection(list(clips), "unseen speakers", [])
     if "speakers" not in spec.training:
         return Selection(list(clips), "training speakers unknown", [])
-    seen = {clip.speaker for clip in clips} & set(map(str, spec.training["speakers"]))
+    heard = {str(speaker).casefold() for speaker in spec.training["speakers"]}
+    seen = {clip.speaker for clip in clips if clip.speaker.casefold() in heard}
     if seen and include_seen:
         return Selection(list(clips), "speakers heard in training", [])
     unseen = [clip for clip in clips if clip.speaker not in seen]

@@ -4,6 +4,7 @@ import csv
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from voxgauge.text import spreadsheet_text
 from voxgauge_train.corpora import Corpus
 from voxgauge_train.errors import CorpusError
 from voxgauge_train.experiments.predict import Predictor
@@ -25,7 +26,7 @@ def label_corpus(run: RunFolder, corpus: Corpus, out: Path, cache: Path) -> str:
         writer = csv.writer(file)
         writer.writerow(["path", "model_label"])
         for clip, answer in zip(clips, answers.tolist(), strict=True):
-            writer.writerow([clip.path, recipe.labels[answer]])
+            writer.writerow(map(spreadsheet_text, [str(clip.path), recipe.labels[answer]]))
             counts[clip.label or "no label"][answer] += 1
     table = markdown(
         {f"In {corpus.name}": own} | {name: str(row[i]) for i, name in enumerate(recipe.labels)}

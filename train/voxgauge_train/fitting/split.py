@@ -42,11 +42,11 @@ def split_clips(clips: Sequence[Clip], plan: SplitPlan, seed: int) -> Split:
 
 
 def speaker_of(clip: Clip) -> str:
-    return clip.speaker
+    return clip.speaker.casefold()
 
 
 def take_of(clip: Clip) -> str:
-    return f"{clip.speaker} {clip.take or clip.path}"
+    return f"{speaker_of(clip)} {clip.take or clip.path}"
 
 
 def _labels(clips: Sequence[Clip]) -> set[str]:
@@ -56,11 +56,11 @@ def _labels(clips: Sequence[Clip]) -> set[str]:
 def _hold_out_named(
     clips: Sequence[Clip], speakers: Sequence[str]
 ) -> tuple[list[Clip], list[Clip]]:
-    known = {clip.speaker for clip in clips}
-    if unknown := set(speakers) - known:
-        some = ", ".join(sorted(known)[:30])
+    known = {speaker_of(clip): clip.speaker for clip in clips}
+    if unknown := {name for name in speakers if name.casefold() not in known}:
+        some = ", ".join(sorted(known.values())[:30])
         raise CorpusError(f"no speaker {min(unknown)!r} to hold out; the corpus has {some}")
-    return _partition(clips, speaker_of, set(speakers))
+    return _partition(clips, speaker_of, {name.casefold() for name in speakers})
 
 
 def _hold_out(
