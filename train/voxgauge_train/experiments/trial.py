@@ -8,6 +8,7 @@ from pathlib import Path
 import keras
 import msgspec
 import numpy as np
+import tensorflow as tf
 from sklearn.linear_model import LogisticRegression
 
 from voxgauge.features import Floats
@@ -87,6 +88,7 @@ class Trial:
 
     def _network(self, heard: list[Recording]) -> tuple[Floats, dict]:
         keras.backend.clear_session()
+        tf.get_logger().setLevel("ERROR")  # It warns that each trial traces its own functions.
         began = time.process_time()
         run = fit(
             self.recipe,
