@@ -1,5 +1,8 @@
 """Keeps file names and labels from acting as anything but text."""
 
+# Of a device or a model, which becomes one level of a topic.
+NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
+
 
 def printable(text: str) -> str:
     """One line with no terminal control codes."""

@@ -1,8 +1,10 @@
 from datetime import UTC, datetime, timedelta
 
 from voxgauge.messages import Summary
+from voxgauge.models.spec import Scale
 from voxgauge.speech_kinds import Share
 from voxgauge.store import Origin
+from voxgauge.tally import Tally
 
 EPOCH = datetime(2025, 3, 1, 12, tzinfo=UTC)
 MICROPHONE = Origin(microphone="USB")
@@ -36,3 +38,8 @@ def session(day, score=70.0, speech_s=120.0, *, kind="connected", hour=0, **fiel
     usual = {"score": score, "speech_s": speech_s, "kinds": {kind: Share(score, speech_s)}}
     start = EPOCH + timedelta(days=day, hours=hour)
     return summary(name, start=start, length_s=300, kind="session", session=name, **usual | fields)
+
+
+def sentence_score(results):
+    """Of one ear."""
+    return Tally(Scale(), results).verdict().score

@@ -9,14 +9,16 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from voxgauge.errors import SettingsError
+from voxgauge.text import NAME_PATTERN
 
 EVERY_DEVICE = "voxgauge/+"
 # `status` is first, so that its retained value is known when the others arrive.
 _LEAVES = ("status", "summary/+", "health", "trend")
-_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
-_SITE = rf"(?:{_NAME}/){{0,4}}"
-_FILTER = re.compile(rf"({_SITE})voxgauge/(?:#|({_NAME}|\+)(?:/|/#|/summary/[+#])?)")
-_TOPIC = re.compile(rf"({_SITE})voxgauge/({_NAME})/(?:(status|health|trend)|summary/({_NAME}))")
+_SITE = rf"(?:{NAME_PATTERN}/){{0,4}}"
+_FILTER = re.compile(rf"({_SITE})voxgauge/(?:#|({NAME_PATTERN}|\+)(?:/|/#|/summary/[+#])?)")
+_TOPIC = re.compile(
+    rf"({_SITE})voxgauge/({NAME_PATTERN})/(?:(status|health|trend)|summary/({NAME_PATTERN}))"
+)
 
 
 class Topic(NamedTuple):

@@ -2,12 +2,12 @@
 
     loss = HearingLoss.parse("left=mild right=moderate")
     ear = Ear(Bundle.find("hearing"), loss.left, full_scale_db_spl=None)
-    score = sentence_score(ear.push(left_channel_at_16_khz) + ear.flush())
+    score = Tally(ear.spec.scale, ear.push(left_at_16_khz) + ear.flush()).verdict().score
 
 A listener's score is that of the better ear. `level` defines `full_scale_db_spl`.
 """
 
-from voxgauge.hearing.ear import Ear, sentence_score
+from voxgauge.hearing.ear import Ear
 from voxgauge.hearing.level import check_full_scale, comfortable_db_spl
 from voxgauge.hearing.loss import FREQUENCIES_HZ, GRADES, Audiogram, HearingLoss
 
@@ -19,5 +19,4 @@ __all__ = [
     "HearingLoss",
     "check_full_scale",
     "comfortable_db_spl",
-    "sentence_score",
 ]

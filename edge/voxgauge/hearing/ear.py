@@ -5,8 +5,6 @@ NETWORK_FULL_SCALE_DB_SPL, and an `audiogram`. It gives a `score` from 0 to 1, a
 probability that the target is speaking in each 64 ms.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 from msgspec.structs import replace
 
@@ -40,7 +38,7 @@ class Ear:
     - Any louder window gets a score. Noise cannot be told from speech buried in it, so it scores
       about 0, with a `speech_s` near 0 but never 0.
     - `speech_s` is new speech, so it adds up. Windows must be weighted by it, as in
-      `sentence_score`, and no least amount may be asked of them.
+      `Tally`, and no least amount may be asked of them.
 
     `severity`, `probabilities`, `snr_db` and the voice measures are always None. `level_db_spl` is
     None unless `full_scale_db_spl` is given.
@@ -147,11 +145,3 @@ class Ear:
             level.amplified(frames, full_scale - level.NETWORK_FULL_SCALE_DB_SPL),
             audiogram=np.array(self.audiogram, np.float32),
         )
-
-
-def sentence_score(results: Iterable[Result]) -> float | None:
-    """One ear's score over a sentence, trial or file: the mean, weighted by `speech_s`."""
-    scored = [(result.score, result.speech_s) for result in results if result.score is not None]
-    if not scored:
-        return None
-    return sum(score * weight for score, weight in scored) / sum(weight for _, weight in scored)

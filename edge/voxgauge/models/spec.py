@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from voxgauge.features import SAMPLE_RATE, FrontEnd
 from voxgauge.results import Reason
+from voxgauge.text import NAME_PATTERN
 
 FORMAT = 1
 # Hops are whole steps of the speech gate.
@@ -66,7 +67,7 @@ class ModelSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     format: int = FORMAT
     # It becomes an MQTT topic level.
-    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z")]
+    name: Annotated[str, Meta(pattern=rf"^{NAME_PATTERN}\Z")]
     # Changes whenever scores could; a new version starts a new baseline.
     version: str
     description: str = ""

@@ -7,9 +7,10 @@ import pytest
 from ai_edge_litert.tools import flatbuffer_utils
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.records import sentence_score
 
 from voxgauge.errors import BundleError, SettingsError
-from voxgauge.hearing import GRADES, Ear, sentence_score
+from voxgauge.hearing import GRADES, Ear
 from voxgauge.hearing.level import full_scale_for
 from voxgauge.models.bundle import Bundle
 

@@ -3,8 +3,9 @@ import json
 import shutil
 
 import pytest
+from support.records import sentence_score
 
-from voxgauge.hearing import GRADES, Ear, sentence_score
+from voxgauge.hearing import GRADES, Ear
 from voxgauge.models.bundle import Bundle
 from voxgauge_train.corpora.cpc3 import find_root, read_ears, read_signals, split
 from voxgauge_train.errors import CorpusError

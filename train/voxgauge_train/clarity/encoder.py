@@ -7,19 +7,8 @@ import tensorflow as tf
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
 
-from voxgauge.features import FrontEnd
+from voxgauge_train.whisper import FRONT_END
 
-FRONT_END = FrontEnd(
-    frame_samples=400,
-    hop_samples=160,
-    fft_samples=400,
-    preemphasis=0,
-    filters="slaney",
-    bands=80,
-    low_hz=0,
-    high_hz=8000,
-    range_db=None,
-)
 WINDOW_FRAMES = 200
 INPUT_SHAPES = {"frames": (1, WINDOW_FRAMES, FRONT_END.bands)}
 # Half of Whisper's 50 a second. That halves the cost, and loses nothing that the head needs.

@@ -4,9 +4,10 @@ import numpy as np
 import soxr
 
 from voxgauge.features import SAMPLE_RATE, Floats
-from voxgauge.hearing import Audiogram, Ear, HearingLoss, sentence_score
+from voxgauge.hearing import Audiogram, Ear, HearingLoss
 from voxgauge.models.bundle import Bundle
 from voxgauge.resample import Resampler
+from voxgauge.tally import Tally
 
 _RIG_RATE = 48_000
 
@@ -24,7 +25,7 @@ class Rig:
         resampler, ear = Resampler(_RIG_RATE), self._ear
         resampler.write(soxr.resample(samples.astype(np.float32), SAMPLE_RATE, _RIG_RATE))
         ear.audiogram, ear.full_scale_db_spl = audiogram, full_scale_db_spl
-        score = sentence_score(ear.push(resampler.drain()) + ear.flush())
+        score = Tally(ear.spec.scale, ear.push(resampler.drain()) + ear.flush()).verdict().score
         return np.nan if score is None else score
 
     def better_ear(self, ears: Floats, loss: HearingLoss) -> float:

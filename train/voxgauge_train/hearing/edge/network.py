@@ -10,23 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from voxgauge.features import SAMPLE_RATE, Floats, FrontEnd
+from voxgauge.features import SAMPLE_RATE, Floats
 from voxgauge.features.filters import mel_filters
 from voxgauge.hearing.level import NETWORK_FULL_SCALE_DB_SPL
 from voxgauge.hearing.loss import FREQUENCIES_HZ
 from voxgauge.models.spec import STEP_SAMPLES
+from voxgauge_train.whisper import FRONT_END
 
-FRONT_END = FrontEnd(
-    frame_samples=400,
-    hop_samples=160,
-    fft_samples=400,
-    preemphasis=0.0,
-    filters="slaney",
-    bands=80,
-    low_hz=0.0,
-    high_hz=8000.0,
-    range_db=None,
-)
 WINDOW_FRAMES = 288
 # An `Ear` first rates a full window, so the window must be a whole number of hops.
 HOP_FRAMES = WINDOW_FRAMES // 3
