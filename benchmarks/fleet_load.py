@@ -32,7 +32,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.fleet import FleetBroker, state_message, summary_message
 from support.postgres import Postgres
 
-from voxgauge.health import INTERVAL_S
+from voxgauge.monitor.health import INTERVAL_S
 from voxgauge.mqtt.address import tls_context
 from voxgauge.results import VoiceMeasures
 

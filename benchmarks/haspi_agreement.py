@@ -10,7 +10,7 @@ import numpy as np
 from voxgauge.hearing import GRADES
 from voxgauge.hearing.level import full_scale_for
 from voxgauge_train.cli._hearing import material_options
-from voxgauge_train.corpora import read_corpus
+from voxgauge_train.data.corpora import read_corpus
 from voxgauge_train.hearing.aids import Aid
 from voxgauge_train.hearing.haspi import Reference
 from voxgauge_train.hearing.material import Material

@@ -9,7 +9,7 @@ from workloads import Workload
 
 from voxgauge.features import SAMPLE_RATE, Floats, FrontEnd
 from voxgauge.models.network import Network
-from voxgauge_train.quiet import quiet
+from voxgauge_train.export.quiet import quiet
 
 HOP_SAMPLES = 4096
 _FRAMES = 128
@@ -43,8 +43,8 @@ def plain_recipe() -> Workload:
 
 def _whole_window_network(architecture: str, front_end: FrontEnd) -> Network:
     with quiet():
-        from voxgauge_train.architectures import ARCHITECTURES
         from voxgauge_train.export.convert import convert
+        from voxgauge_train.papers.architectures import ARCHITECTURES
 
     model = ARCHITECTURES[architecture].build(front_end, 4)
     shapes = {"frames": (1, _FRAMES, front_end.width)}

@@ -11,10 +11,10 @@ import pandas as pd
 
 from voxgauge import Scorer
 from voxgauge.features import SAMPLE_RATE
-from voxgauge_train.augment import Acoustics
-from voxgauge_train.corpora import Corpus, load_audio, read_corpus
+from voxgauge_train.data.augment import Acoustics
+from voxgauge_train.data.corpora import Corpus, load_audio, read_corpus
+from voxgauge_train.evaluation.validity.conditions import quiet_room
 from voxgauge_train.evaluation.verdicts import judge
-from voxgauge_train.validity.conditions import quiet_room
 
 _LONGEST_SAMPLES = 8 * SAMPLE_RATE
 _MOST_SPEAKERS_LISTED = 15

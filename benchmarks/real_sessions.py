@@ -8,9 +8,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from voxgauge import Scorer
-from voxgauge.decoding import open_recording
 from voxgauge.results import Result
-from voxgauge_train.corpora import Clip, read_corpus
+from voxgauge.sources.decoding import open_recording
+from voxgauge_train.data.corpora import Clip, read_corpus
 
 PROMPTS = ("word", "sentence")
 

@@ -18,7 +18,7 @@ from voxgauge import Scorer
 from voxgauge.models.bundle import DEFAULT_MODEL
 from voxgauge.results import Conditions
 from voxgauge.store.totals import Totals
-from voxgauge.summaries import Session, Summarizer
+from voxgauge.summaries.summarizer import Session, Summarizer
 from voxgauge.trends.comparison import compare
 from voxgauge.trends.series import build_series
 

@@ -26,8 +26,8 @@ from workloads import compare, cpu_ms_per_second, streaming_scorer
 from voxgauge import Scorer
 from voxgauge.features import SAMPLE_RATE, Floats, FrontEnd
 from voxgauge.models.bundle import shipped_models
-from voxgauge_train.corpora import Clip, load_audio
-from voxgauge_train.corpora.audio import audio_files
+from voxgauge_train.data.corpora import Clip, load_audio
+from voxgauge_train.data.corpora.audio import audio_files
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.programs import free_port
@@ -160,7 +160,7 @@ def long(speech: Floats, folder: Path) -> None:
 
 def training(speech: Floats, folder: Path) -> None:
     """Training's feature extraction from ten minutes of files: ms of CPU per second"""
-    from voxgauge_train.fitting.feature_cache import cached_features
+    from voxgauge_train.papers.fitting.feature_cache import cached_features
 
     parts = np.tile(speech, 10).reshape(-1, SHORT_S * SAMPLE_RATE)
     clips = [Clip(folder / f"clip{number}.flac", "one") for number in range(len(parts))]

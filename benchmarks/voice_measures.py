@@ -17,11 +17,11 @@ from scipy.signal import find_peaks
 
 from voxgauge import Scorer
 from voxgauge.features import SAMPLE_RATE
-from voxgauge.measures import MeasureTally
 from voxgauge.models.bundle import DEFAULT_MODEL
-from voxgauge.tally import Tally
-from voxgauge_train.corpora import load_audio, read_corpus
-from voxgauge_train.corpora.audio import audio_files
+from voxgauge.scoring.verdict import Tally
+from voxgauge.voice.totals import MeasureTally
+from voxgauge_train.data.corpora import load_audio, read_corpus
+from voxgauge_train.data.corpora.audio import audio_files
 
 _PRAAT_STEP_S = 0.01
 

@@ -27,7 +27,7 @@ import json, platform, sys
 import soundfile
 from voxgauge import Scorer
 from voxgauge.models.bundle import shipped_models
-from voxgauge.tally import Tally
+from voxgauge.scoring.verdict import Tally
 
 scorer, scores = Scorer(models=shipped_models()), {}
 for path in sys.argv[1:]:

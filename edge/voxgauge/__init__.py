@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from voxgauge.errors import AudioError, BackendError, BundleError, SettingsError, VoxgaugeError
 
 if TYPE_CHECKING:
-    from voxgauge.files import FileScore, FileScorer, score_file
     from voxgauge.models.backend import Backend
     from voxgauge.results import Result
-    from voxgauge.scorer import Scorer
+    from voxgauge.scoring.files import FileScore, FileScorer, score_file
+    from voxgauge.scoring.scorer import Scorer
 
 __version__ = "0.1.0"
 __all__ = [
@@ -29,11 +29,11 @@ __all__ = [
 # Imported on first use, so that the command can limit BLAS threads before NumPy loads.
 _MODULES = {
     "Backend": "models.backend",
-    "FileScore": "files",
-    "FileScorer": "files",
+    "FileScore": "scoring.files",
+    "FileScorer": "scoring.files",
     "Result": "results",
-    "Scorer": "scorer",
-    "score_file": "files",
+    "Scorer": "scoring.scorer",
+    "score_file": "scoring.files",
 }
 
 

@@ -7,11 +7,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from voxgauge.course import Stretch
 from voxgauge.errors import SettingsError
-from voxgauge.results import Reason
+from voxgauge.results import Reason, Share, SpeechKind, Stretch
 from voxgauge.sources import MicrophoneState
-from voxgauge.speech_kinds import Share, SpeechKind
 from voxgauge.voice.calibration import HIGHEST_DB_SPL, LOWEST_DB_SPL
 
 Points = Annotated[float, Meta(ge=0, le=100)]

@@ -1,11 +1,14 @@
-"""What the pipeline says about one window of audio."""
+"""What the pipeline says about a window of audio, and about a stretch of speech."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
 Reason = Literal["no_speech", "too_short", "too_noisy", "clipped", "other_speaker"]
+SpeechKind = Literal["words", "connected"]
+
+_Key = TypeVar("_Key")
 
 
 class VoiceMeasures(Struct, frozen=True, kw_only=True):
@@ -59,3 +62,42 @@ class Result(Struct, frozen=True, kw_only=True):
     left: float | None = None
     right: float | None = None
     ears: "tuple[Result, ...]" = ()  # Each ear's own result, since each weighs its own speech.
+
+
+class Share(Struct, frozen=True):
+    """Some scored speech."""
+
+    score: float
+    speech_s: float
+
+
+def add_share(shares: dict[_Key, Share], key: _Key, share: Share) -> None:
+    if share.speech_s > 0:
+        shares[key] = pool(shares[key], share) if key in shares else share
+
+
+def pool(*shares: Share) -> Share:
+    speech_s = sum(share.speech_s for share in shares)
+    mean = sum(share.score * share.speech_s for share in shares) / speech_s
+    return Share(min(mean, 100.0), speech_s)  # Rounding can carry a mean of 100s past 100.
+
+
+def mostly_connected(shares: Mapping[SpeechKind, Share]) -> bool:
+    seconds = {kind: share.speech_s for kind, share in shares.items()}
+    return seconds.get("connected", 0) > seconds.get("words", 0)
+
+
+class Stretch(Struct, frozen=True, kw_only=True):
+    """A part of a session. Its times count from the session's start."""
+
+    start_s: float
+    end_s: float
+    kinds: dict[SpeechKind, Share]
+
+
+def by_kind(course: list[Stretch]) -> dict[SpeechKind, Share]:
+    kinds: dict[SpeechKind, Share] = {}
+    for stretch in course:
+        for kind, share in stretch.kinds.items():
+            add_share(kinds, kind, share)
+    return kinds

@@ -13,16 +13,16 @@ import yaml
 from msgspec import Meta, Struct
 
 from voxgauge.dashboard.access import DEFAULT_ADDRESS, Access
-from voxgauge.ears import Ears, parse_ears
 from voxgauge.errors import SettingsError
 from voxgauge.hearing import HearingLoss, check_full_scale
+from voxgauge.hearing.channels import Ears, parse_ears
 from voxgauge.messages import LONGEST_SESSION_S
 from voxgauge.models.backend import BackendKind
 from voxgauge.models.bundle import DEFAULT_MODEL, shipped_models
 from voxgauge.mqtt.address import DEVICE_ID, Address, Login
 from voxgauge.resample import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
-from voxgauge.state_folder import default_state_folder
-from voxgauge.time_zone import named_zone
+from voxgauge.system.state_folder import default_state_folder
+from voxgauge.system.time_zone import named_zone
 
 PREFIX = "VOXGAUGE_"
 _LARGEST_FILE_BYTES = 1 << 20

@@ -9,7 +9,7 @@ from voxgauge.sources.portaudio import PortAudio
 def test_a_loop_that_fell_behind_says_so_and_goes_on_from_the_present(
     start_monitor, subscriber, speech_file, before_start
 ):
-    slow = "import time, voxgauge.monitor as m\nm.Monitor._obey = lambda *_: time.sleep(5)"
+    slow = "import time, voxgauge.monitor.loop as m\nm.Monitor._obey = lambda *_: time.sleep(5)"
     with VirtualMicrophone() as microphone:
         microphone.plug_in()
         environment = microphone.environment | before_start(slow)

@@ -8,8 +8,8 @@ from support.programs import missing
 from support.records import EPOCH, IMPORT, MICROPHONE, session
 from support.waiting import wait_for
 
-from voxgauge.clock import ClockSetting, WallClock
 from voxgauge.store import Store
+from voxgauge.system.clock import ClockSetting, WallClock
 
 DAY_S = 86_400
 
@@ -27,7 +27,8 @@ def set_clock(tmp_path, before_start):
 
     # As if NTP had never answered, whatever it says on this computer.
     unsynced = before_start(
-        "import voxgauge.clock\nvoxgauge.clock.WallClock.__init__.__kwdefaults__['synced'] = bool"
+        "from voxgauge.system.clock import WallClock\n"
+        "WallClock.__init__.__kwdefaults__['synced'] = bool"
     )
     set_days.environment = unsynced | {
         "LD_PRELOAD": str(library),

@@ -20,7 +20,7 @@ from voxgauge.mqtt.address import Address
 from voxgauge.mqtt.embedded import embedded_broker
 from voxgauge.mqtt.inbox import MOST_WAITING_COMMANDS, Inbox
 from voxgauge.store import Store
-from voxgauge.wakeup import Wakeup
+from voxgauge.system.wakeup import Wakeup
 
 JUNK = ("{", b"\xff" * 100, "[" * 4000, '{"action": "start", "duration_s": NaN}', "x" * 5000)
 

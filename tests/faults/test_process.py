@@ -62,7 +62,7 @@ def test_systemd_hears_of_progress_without_a_microphone_but_not_from_a_stuck_loo
     start_monitor, subscriber, before_start
 ):
     name = f"voxgauge-test-{uuid.uuid4()}"
-    hang = "import time, voxgauge.monitor as m\nm.Monitor._obey = lambda *_: time.sleep(3)"
+    hang = "import time, voxgauge.monitor.loop as m\nm.Monitor._obey = lambda *_: time.sleep(3)"
     environment = {"NOTIFY_SOCKET": f"@{name}", "WATCHDOG_USEC": "400000"} | before_start(hang)
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
         manager.bind(f"\0{name}")

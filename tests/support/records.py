@@ -2,9 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 from voxgauge.messages import Summary
 from voxgauge.models.spec import Scale
-from voxgauge.speech_kinds import Share
+from voxgauge.results import Share
+from voxgauge.scoring.verdict import Tally
 from voxgauge.store import Origin
-from voxgauge.tally import Tally
 
 EPOCH = datetime(2025, 3, 1, 12, tzinfo=UTC)
 MICROPHONE = Origin(microphone="USB")

@@ -4,8 +4,8 @@ import numpy as np
 import soxr
 
 from voxgauge import Scorer
-from voxgauge.measures import MeasureTally
 from voxgauge.models.bundle import Bundle, shipped_models
+from voxgauge.voice.totals import MeasureTally
 
 SPEECH_MODELS = [name for name in shipped_models() if Bundle.find(name).spec.kind == "speech"]
 RATE = 16_000

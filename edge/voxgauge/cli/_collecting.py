@@ -14,7 +14,7 @@ from voxgauge.cli import options
 from voxgauge.errors import SettingsError
 
 if TYPE_CHECKING:
-    from voxgauge.scorer import Collector
+    from voxgauge.scoring.scorer import Collector
     from voxgauge.settings import Settings
     from voxgauge.sources import Source
 
@@ -34,7 +34,7 @@ source_options = options.together(
 def claimed_state(config: Path | None, flags: dict[str, Any]) -> Iterator[tuple["Settings", Path]]:
     """A running monitor would not notice the change, so it must not be using the folder."""
     from voxgauge.settings import load_settings
-    from voxgauge.state_folder import claim_state_folder
+    from voxgauge.system.state_folder import claim_state_folder
 
     settings = load_settings(flags, os.environ, config)
     folder = settings.state_folder
@@ -55,8 +55,8 @@ def claimed_state(config: Path | None, flags: dict[str, Any]) -> Iterator[tuple[
 def opened_source(settings: "Settings") -> Iterator["Source"]:
     from msgspec.structs import replace
 
-    from voxgauge.opening import open_source
-    from voxgauge.wakeup import Wakeup
+    from voxgauge.monitor.open_source import open_source
+    from voxgauge.system.wakeup import Wakeup
 
     # The microphone's warnings promise to try again, and these commands do not.
     logging.getLogger("voxgauge.sources").setLevel(logging.ERROR)
@@ -68,7 +68,7 @@ def listen(collector: "Collector", source: "Source", settings: "Settings", promp
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn
 
-    from voxgauge.collecting import PATIENCE_S, collect
+    from voxgauge.scoring.voice_sample import PATIENCE_S, collect
 
     if not settings.input:
         print(prompt, file=sys.stderr)

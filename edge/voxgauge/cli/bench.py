@@ -39,10 +39,10 @@ def bench(
     """
     from msgspec import to_builtins
 
+    from voxgauge.doctor.speed import measure_speed
     from voxgauge.messages import rounded
     from voxgauge.models.backend import Backend
     from voxgauge.models.bundle import shipped_models
-    from voxgauge.speed import measure_speed
 
     groups = [model] if model else [(name,) for name in shipped_models()]
     chosen = Backend(backend or "cpu", delegate)

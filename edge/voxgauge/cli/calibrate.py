@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from voxgauge.cli._collecting import claimed_state, listen, opened_source, source_options
-from voxgauge.text import printable
+from voxgauge.system.text import printable
 
 _PROMPTS = {
     False: "Hold a steady 'ah' from your usual place for five seconds, and watch the meter.",

@@ -19,7 +19,7 @@ from voxgauge.cli.output import start_logging
 @click.option("--id", metavar="NAME", help="That monitor's --id, if it was given one.")
 def dashboard(config: Path | None, **flags: Any) -> None:
     """Serve the dashboard for every device on a broker, until Ctrl-C."""
-    from voxgauge.service import run_dashboard
+    from voxgauge.monitor.assembly import run_dashboard
     from voxgauge.settings import load_access, load_login, load_settings
 
     settings = load_settings(flags, os.environ, config)

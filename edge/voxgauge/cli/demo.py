@@ -31,9 +31,9 @@ def demo(repeat: bool | None, **flags: Any) -> None:
     It needs no microphone or broker, reads no settings, and leaves nothing behind.
     """
     from voxgauge.models.bundle import Bundle
-    from voxgauge.service import run_monitor
+    from voxgauge.monitor.assembly import run_monitor
     from voxgauge.settings import load_access, load_settings
-    from voxgauge.time_zone import system_zone
+    from voxgauge.system.time_zone import system_zone
     from voxgauge.trends import fill_simulated
 
     start_logging(verbose=True)

@@ -9,7 +9,7 @@ import click
 
 from voxgauge.cli import options
 from voxgauge.cli.run import run
-from voxgauge.text import printable
+from voxgauge.system.text import printable
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": None}
 

@@ -8,7 +8,7 @@ import click
 
 from voxgauge.cli import options
 from voxgauge.errors import SettingsError
-from voxgauge.text import printable
+from voxgauge.system.text import printable
 
 
 @click.command()
@@ -20,8 +20,8 @@ def erase(config: Path | None, state_dir: str | None, yes: bool) -> None:
 
     Stop the monitor first. What was already published, and saved reports, are not reached.
     """
-    from voxgauge.erasure import check_erasable, erase_user_data
     from voxgauge.settings import load_settings
+    from voxgauge.store.erasure import check_erasable, erase_user_data
 
     settings = load_settings({"state_dir": state_dir}, os.environ, config)
     folder = settings.state_folder

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from voxgauge.text import printable
+from voxgauge.system.text import printable
 
 
 def complain(message: str) -> None:

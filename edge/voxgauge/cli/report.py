@@ -9,7 +9,7 @@ import click
 
 from voxgauge.cli import options
 from voxgauge.errors import SettingsError, VoxgaugeError
-from voxgauge.text import printable
+from voxgauge.system.text import printable
 
 _DATE = click.DateTime(["%Y-%m-%d"])
 

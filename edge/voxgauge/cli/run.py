@@ -41,7 +41,7 @@ def run(config: Path | None, **flags: Any) -> None:
 
     Each option can also be a VOXGAUGE_* variable, or a key in the --config file.
     """
-    from voxgauge.service import run_monitor
+    from voxgauge.monitor.assembly import run_monitor
     from voxgauge.settings import load_access, load_login, load_settings
 
     settings = load_settings(flags, os.environ, config)

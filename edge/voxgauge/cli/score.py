@@ -14,7 +14,7 @@ from voxgauge.cli.score_rows import Layout, Row
 from voxgauge.errors import AudioError, SettingsError
 
 if TYPE_CHECKING:
-    from voxgauge.batch import Job
+    from voxgauge.batch.pool import Job
     from voxgauge.profile import Profile
 
 _MANIFEST_SUFFIXES = (".csv", ".tsv")
@@ -54,8 +54,8 @@ def score(
     **for_each_file: Any,
 ) -> None:
     """Give each audio file one result. Folders are walked, and a .csv or .tsv is a manifest."""
-    from voxgauge.batch import Loadout, score_files
-    from voxgauge.ears import NEEDS_HEARING_MODEL
+    from voxgauge.batch.pool import Loadout, score_files
+    from voxgauge.hearing.channels import NEEDS_HEARING_MODEL
     from voxgauge.models.backend import Backend
     from voxgauge.models.bundle import DEFAULT_MODEL
 
@@ -97,9 +97,9 @@ def score(
 def _usual_job(
     channel: int | None, ears: str | None, hearing_loss: str | None, full_scale_db_spl: float | None
 ) -> "Job":
-    from voxgauge.batch import Job
-    from voxgauge.ears import parse_ears
+    from voxgauge.batch.pool import Job
     from voxgauge.hearing import HearingLoss, check_full_scale
+    from voxgauge.hearing.channels import parse_ears
 
     check_full_scale(full_scale_db_spl)
     loss = None if hearing_loss is None else HearingLoss.parse(hearing_loss)
@@ -111,12 +111,12 @@ def _jobs(
 ) -> tuple[list["Job"], list[AudioError]]:
     from msgspec.structs import replace
 
-    from voxgauge.batch import find_audio
+    from voxgauge.batch.pool import find_audio
 
     jobs, errors = [], []
     for path in [*paths, *([manifest] if manifest else [])]:
         if path == manifest or path.suffix.lower() in _MANIFEST_SUFFIXES:
-            from voxgauge.manifest import read_manifest
+            from voxgauge.batch.manifest import read_manifest
 
             jobs += read_manifest(path, usual)
             continue

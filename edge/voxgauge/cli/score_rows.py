@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from voxgauge.cli.output import print_table
 from voxgauge.results import VoiceMeasures
-from voxgauge.text import spreadsheet_text
+from voxgauge.system.text import spreadsheet_text
 
 if TYPE_CHECKING:
-    from voxgauge.files import FileScore
+    from voxgauge.scoring.files import FileScore
 
 Row = dict[str, Any]
 
@@ -38,7 +38,7 @@ class Layout:
     """`kinds` are those of the models. `notes` are a manifest's own columns, which come last."""
 
     def __init__(self, kinds: Collection[str], notes: Iterable[str]) -> None:
-        from voxgauge.files import FileScore
+        from voxgauge.scoring.files import FileScore
 
         self._kinds, taken = kinds, FileScore.__struct_fields__
         self._notes = {name: f"manifest_{name}" if name in taken else name for name in notes}

@@ -13,7 +13,7 @@ from voxgauge.dashboard.relay import KEPT, Relay
 from voxgauge.messages import Command, Message, SessionState, encode
 from voxgauge.mqtt.address import Address, Login
 from voxgauge.mqtt.link import Link
-from voxgauge.wakeup import Wakeup
+from voxgauge.system.wakeup import Wakeup
 
 
 class OwnRelay(Relay):

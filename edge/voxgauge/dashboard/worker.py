@@ -13,7 +13,7 @@ import msgspec
 
 from voxgauge.dashboard import jobs
 from voxgauge.errors import SettingsError, VoxgaugeError
-from voxgauge.heap import release_free_memory
+from voxgauge.system.malloc import release_free_memory
 
 IDLE_S = 20.0
 

@@ -8,6 +8,7 @@ from voxgauge.descriptors.clip import CLIP_SAMPLES, FRAMES
 from voxgauge.descriptors.denoise import denoise
 from voxgauge.features import SAMPLE_RATE, Floats
 from voxgauge.features.stages import LogMel, Spectra
+from voxgauge.models.known_answer import probe
 from voxgauge.voice.frames import LEAD_SAMPLES, analyse
 
 # Raise it with any change of a formula. That voids caches, and bundles must be trained again.
@@ -42,3 +43,8 @@ def describe(clip: Floats) -> Floats:
 def _frame_power(clip: Floats) -> Floats:
     power: Floats = np.square(clip).reshape(FRAMES, -1).mean(axis=1)
     return power
+
+
+def probe_row() -> Floats:
+    """The input of a described model's known-answer test."""
+    return describe(probe(CLIP_SAMPLES))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from voxgauge.clock import clock_synced
 from voxgauge.dashboard.access import Access
 from voxgauge.doctor.broker import judge_connection, try_broker
 from voxgauge.doctor.finding import Finding
@@ -14,7 +13,8 @@ from voxgauge.doctor.system import check_clock, check_disk, check_models
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.mqtt.address import Login
 from voxgauge.settings import Settings
-from voxgauge.state_folder import claim_state_folder
+from voxgauge.system.clock import clock_synced
+from voxgauge.system.state_folder import claim_state_folder
 
 
 def examine(

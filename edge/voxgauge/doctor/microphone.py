@@ -10,14 +10,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from voxgauge.collecting import collect
 from voxgauge.doctor.finding import Finding
 from voxgauge.doctor.sound import SpeechSample
 from voxgauge.errors import BundleError, VoxgaugeError
-from voxgauge.opening import open_source
+from voxgauge.monitor.open_source import open_source
+from voxgauge.scoring.voice_sample import collect
 from voxgauge.settings import Settings
 from voxgauge.sources import MicrophoneState
-from voxgauge.wakeup import Wakeup
+from voxgauge.system.wakeup import Wakeup
 
 _FIXES: dict[MicrophoneState, str] = {
     "missing": "Plug it in, and set device to part of a name from `voxgauge devices`.",

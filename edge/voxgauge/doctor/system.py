@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 from voxgauge.doctor.finding import Finding
 from voxgauge.errors import BundleError, VoxgaugeError
 from voxgauge.models.backend import Backend
-from voxgauge.scorer import Scorer
+from voxgauge.scoring.scorer import Scorer
 from voxgauge.settings import Settings
 from voxgauge.store.database import STORE_FILE, snapshot
-from voxgauge.time_zone import system_zone
+from voxgauge.system.time_zone import system_zone
 
 _FULL_MB, _LOW_MB = 20, 300
 _FREE_SPACE = "Free some space: sudo apt clean; sudo journalctl --vacuum-size=50M."

@@ -7,6 +7,8 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 SAMPLE_RATE = 16_000
+# The speech gate decides for each step, and every hop is a whole number of them.
+STEP_SAMPLES = 1024
 
 Floats = NDArray[np.float32]
 _Samples = Annotated[int, Meta(ge=16, le=8192)]

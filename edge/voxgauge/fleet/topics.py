@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from voxgauge.errors import SettingsError
-from voxgauge.text import NAME_PATTERN
+from voxgauge.system.text import NAME_PATTERN
 
 EVERY_DEVICE = "voxgauge/+"
 # `status` is first, so that its retained value is known when the others arrive.

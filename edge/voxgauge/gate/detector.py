@@ -6,11 +6,11 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from voxgauge.features import Floats, FrontEnd
+from voxgauge.features import STEP_SAMPLES, Floats, FrontEnd
+from voxgauge.features.recent_rows import RecentRows
 from voxgauge.models.bundle import SHIPPED, read_spec
 from voxgauge.models.known_answer import load_verified
-from voxgauge.models.spec import FORMAT, STEP_SAMPLES, NetworkFile
-from voxgauge.recent_rows import RecentRows
+from voxgauge.models.spec import FORMAT, NetworkFile
 
 WINDOW_STEPS = 32
 WINDOW_SAMPLES = WINDOW_STEPS * STEP_SAMPLES

@@ -9,12 +9,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from voxgauge.errors import BundleError
-from voxgauge.features import SAMPLE_RATE, FeatureStreams, Floats, extract
+from voxgauge.features import SAMPLE_RATE, STEP_SAMPLES, FeatureStreams, Floats, extract
+from voxgauge.features.recent_rows import RecentRows
 from voxgauge.hearing import level
 from voxgauge.hearing.loss import GRADES, Audiogram
 from voxgauge.models.bundle import Bundle
-from voxgauge.models.spec import STEP_SAMPLES
-from voxgauge.recent_rows import RecentRows
 from voxgauge.results import Result
 
 # Under this there is nothing but a converter's rounding, and the network is not run.

@@ -8,6 +8,7 @@ import msgspec
 import yaml
 
 from voxgauge.errors import BundleError
+from voxgauge.features import Floats
 from voxgauge.models.backend import CPU, Backend
 from voxgauge.models.known_answer import load_verified
 from voxgauge.models.network import Network
@@ -40,12 +41,15 @@ class Bundle:
             )
         return cls(folder, read_spec(folder / SPEC_FILE, ModelSpec), backend)
 
-    def load(self) -> Network:
-        """The bundle's network, having passed its known-answer test."""
+    def load(self, probe_row: Floats | None = None) -> Network:
+        """The bundle's network, having passed its known-answer test.
+
+        A `descriptors` model needs `voxgauge.descriptors.probe_row()`.
+        """
         spec = self.spec
         described = spec.context == "descriptors"
         network = load_verified(
-            self.folder, spec.network, spec.front_end, self.backend, described=described
+            self.folder, spec.network, spec.front_end, self.backend, row=probe_row
         )
         answers = spec.network.known_answer
         output, size = (

@@ -12,7 +12,7 @@ from ai_edge_litert.environment import Environment, EnvironmentOptions
 from ai_edge_litert.options import GpuOptions, HardwareAccelerator, Options
 
 from voxgauge.errors import BackendError
-from voxgauge.native_log import native_log_kept, native_log_silenced, silence_for_good
+from voxgauge.system.native_log import native_log_kept, native_log_silenced, silence_for_good
 
 _NO_ADAPTER = "Failed to initialize WebGPU environment"
 

@@ -8,7 +8,7 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType, load_delegate
 
 from voxgauge.errors import BackendError
-from voxgauge.native_log import native_log_silenced
+from voxgauge.system.native_log import native_log_silenced
 
 
 class Interpreted:

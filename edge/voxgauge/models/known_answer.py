@@ -1,4 +1,7 @@
-"""The test that a network computes on this machine what it computed when it was exported."""
+"""The test that a network computes on this machine what it computed when it was exported.
+
+A network that takes one row of descriptors, and not frames, is tested on the `row` it is handed.
+"""
 
 import hashlib
 from pathlib import Path
@@ -15,11 +18,11 @@ _PROBE_FRAMES = 160
 
 
 def record(
-    path: Path, front_end: FrontEnd, *, tolerance: float, described: bool = False
+    path: Path, front_end: FrontEnd, *, tolerance: float, row: Floats | None = None
 ) -> NetworkFile:
     """Describe a freshly exported network for its `model.yaml`."""
     content = path.read_bytes()
-    outputs = _answer(Network(content), front_end, described)
+    outputs = _answer(Network(content), front_end, row)
     return NetworkFile(
         file=path.name,
         sha256=hashlib.sha256(content).hexdigest(),
@@ -34,7 +37,7 @@ def load_verified(
     front_end: FrontEnd,
     backend: Backend = CPU,
     *,
-    described: bool = False,
+    row: Floats | None = None,
 ) -> Network:
     """Load a network, or raise BundleError if its file or its answer is wrong."""
     path = folder / expected.file
@@ -46,7 +49,7 @@ def load_verified(
         raise BundleError(f"{path}: damaged, its checksum is not the one in model.yaml")
     try:
         network = Network(content, backend)
-        outputs = _answer(network, front_end, described)
+        outputs = _answer(network, front_end, row)
         errors = [np.abs(out - expected.known_answer[name]).max() for name, out in outputs.items()]
     except (ValueError, RuntimeError, KeyError) as error:
         cause = " ".join(str(error).split())
@@ -60,25 +63,22 @@ def load_verified(
     return network
 
 
-def _answer(network: Network, front_end: FrontEnd, described: bool) -> dict[str, Floats]:
-    if described:
-        from voxgauge.descriptors import CLIP_SAMPLES, describe  # Only such a model pays for it.
-
-        return network.step(describe(_probe(CLIP_SAMPLES))[None])
+def _answer(network: Network, front_end: FrontEnd, row: Floats | None) -> dict[str, Floats]:
+    if row is not None:
+        return network.step(row[None])
     steps = -(-_PROBE_FRAMES // network.step_frames)
-    frames = extract(_probe(steps * network.step_frames * front_end.hop_samples), front_end)
+    frames = extract(probe(steps * network.step_frames * front_end.hop_samples), front_end)
     for step in np.split(frames, steps):
         outputs = network.step(step)
     network.reset()
     return {name: values.ravel() for name, values in outputs.items()}
 
 
-def _probe(samples: int) -> Floats:
+def probe(samples: int) -> Floats:
     """Buzzing syllables with gliding pitch and resonance. Stored bundles rely on the formula."""
     seconds = np.arange(samples) / SAMPLE_RATE
     cycle = (130 * seconds + 4 * np.sin(5 * seconds)) % 1
     ringing = np.sin(2 * np.pi * cycle * (5 + 2 * np.sin(11 * seconds))) + 0.4 * np.sin(90 * cycle)
     syllables = 0.02 + np.sin(12 * seconds) ** 2
     hiss = 0.001 * np.sin(np.arange(samples) ** 2 % 10_007)
-    probe: Floats = (0.2 * syllables * ringing * np.exp(-5 * cycle) + hiss).astype(np.float32)
-    return probe
+    return np.asarray(0.2 * syllables * ringing * np.exp(-5 * cycle) + hiss, np.float32)

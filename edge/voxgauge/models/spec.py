@@ -7,13 +7,11 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from voxgauge.features import SAMPLE_RATE, FrontEnd
+from voxgauge.features import SAMPLE_RATE, STEP_SAMPLES, FrontEnd
 from voxgauge.results import Reason
-from voxgauge.text import NAME_PATTERN
+from voxgauge.system.text import NAME_PATTERN
 
 FORMAT = 1
-# Hops are whole steps of the speech gate.
-STEP_SAMPLES = 1024
 _LONGEST_HOP_SAMPLES = 16 * STEP_SAMPLES
 
 _Frames = Annotated[int, Meta(ge=1, le=10_000)]

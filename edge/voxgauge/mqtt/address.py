@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from voxgauge.errors import SettingsError
-from voxgauge.text import NAME_PATTERN
+from voxgauge.system.text import NAME_PATTERN
 
 DEVICE_ID = re.compile(NAME_PATTERN)
 _FROM_ANYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}

@@ -21,7 +21,7 @@ from voxgauge.mqtt.client import (
     new_client,
 )
 from voxgauge.mqtt.inbox import Inbox
-from voxgauge.wakeup import Wakeup
+from voxgauge.system.wakeup import Wakeup
 
 log = logging.getLogger(__name__)
 

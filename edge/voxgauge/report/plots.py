@@ -11,7 +11,7 @@ from markupsafe import Markup
 from pygal.style import Style
 
 from voxgauge.report import wording
-from voxgauge.speech_kinds import SpeechKind
+from voxgauge.results import SpeechKind
 from voxgauge.trends import Point, Series, Sitting, Span
 
 _XY = list[tuple[float, float]]

@@ -10,11 +10,10 @@ from typing import get_args
 from voxgauge.errors import SettingsError
 from voxgauge.messages import Basis
 from voxgauge.report.selection import check_selection
-from voxgauge.results import Reason
-from voxgauge.speech_kinds import Share, SpeechKind
+from voxgauge.results import Reason, Share, SpeechKind
 from voxgauge.store.origin import NotCounted
 from voxgauge.store.totals import MEASURES, series_name
-from voxgauge.text import spreadsheet_text
+from voxgauge.system.text import spreadsheet_text
 from voxgauge.trends import History, Period, Sitting
 
 _Row = dict[str, object]

@@ -6,8 +6,8 @@ from typing import Literal, Protocol
 import numpy as np
 from msgspec import Struct
 
-from voxgauge.clock import WallClock
 from voxgauge.errors import AudioError
+from voxgauge.system.clock import WallClock
 
 MicrophoneState = Literal["listening", "silent", "stalled", "busy", "missing", "unused"]
 

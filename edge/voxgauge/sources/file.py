@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from voxgauge.clock import WallClock
-from voxgauge.decoding import Recording
 from voxgauge.errors import AudioError
 from voxgauge.sources import Block, SourceHealth
-from voxgauge.wakeup import Wakeup
+from voxgauge.sources.decoding import Recording
+from voxgauge.system.clock import WallClock
+from voxgauge.system.wakeup import Wakeup
 
 
 class FileSource:

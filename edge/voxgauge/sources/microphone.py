@@ -8,15 +8,14 @@ from datetime import datetime
 import numpy as np
 from msgspec.structs import replace
 
-from voxgauge.clock import WallClock
 from voxgauge.errors import SettingsError
-from voxgauge.features import SAMPLE_RATE
-from voxgauge.models.spec import STEP_SAMPLES
+from voxgauge.features import SAMPLE_RATE, STEP_SAMPLES
 from voxgauge.sources import Block, MicrophoneState, SourceHealth
 from voxgauge.sources.devices import Device, MicrophoneUnavailable, find_device
 from voxgauge.sources.portaudio import PortAudio
 from voxgauge.sources.ring import Ring
-from voxgauge.wakeup import Wakeup
+from voxgauge.system.clock import WallClock
+from voxgauge.system.wakeup import Wakeup
 
 log = logging.getLogger(__name__)
 

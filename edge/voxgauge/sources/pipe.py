@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from voxgauge.clock import WallClock
 from voxgauge.errors import AudioError
 from voxgauge.sources import Block, SourceHealth
-from voxgauge.wakeup import Wakeup
+from voxgauge.system.clock import WallClock
+from voxgauge.system.wakeup import Wakeup
 
 _READ_BYTES = 1 << 18  # One read empties a pipe or a socket of the usual size.
 _IDLE_S = 1.0

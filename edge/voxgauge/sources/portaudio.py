@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import Any
 
 from voxgauge.errors import VoxgaugeError
-from voxgauge.native_log import native_log_silenced
 from voxgauge.sources.devices import Device, MicrophoneUnavailable
+from voxgauge.system.native_log import native_log_silenced
 
 # Takes interleaved float32 frames, and whether some were lost before them.
 Receiver = Callable[[memoryview, bool], None]

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from voxgauge.features import FeatureStreams, Floats, FrontEnd
+from voxgauge.features import STEP_SAMPLES, FeatureStreams, Floats, FrontEnd
 from voxgauge.models.bundle import SHIPPED, read_spec
 from voxgauge.models.known_answer import load_verified
-from voxgauge.models.spec import FORMAT, STEP_SAMPLES, NetworkFile
+from voxgauge.models.spec import FORMAT, NetworkFile
 
 FOLDER = SHIPPED / "speaker"
 SPEC_FILE = "speaker.yaml"

@@ -5,13 +5,12 @@ from datetime import UTC, datetime
 import numpy as np
 
 from voxgauge.errors import AudioError
-from voxgauge.features import Floats
-from voxgauge.measures import MeasureTally
-from voxgauge.models.spec import STEP_SAMPLES
+from voxgauge.features import STEP_SAMPLES, Floats
 from voxgauge.profile import Voiceprint
 from voxgauge.results import Reason, Result
 from voxgauge.speaker.encoder import CHUNK_STEPS, Encoder
 from voxgauge.voice.frames import STEP_S
+from voxgauge.voice.totals import MeasureTally
 
 WANTED_S = 30.0
 LEAST_S = 10.0

@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from voxgauge.clock import ClockSetting
 from voxgauge.messages import Basis, Summary
+from voxgauge.system.clock import ClockSetting
 
 NotCounted = Literal["unverified", "forgotten_session"]
 # The speaker check passes some of a stranger's speech. Hours of television would outweigh the user.

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from voxgauge.clock import ClockSetting
 from voxgauge.messages import Summary
 from voxgauge.store.days import recount_days
+from voxgauge.system.clock import ClockSetting
 
 # A smaller jump is not worth sending everything again.
 SMALLEST_JUMP_S = 5.0

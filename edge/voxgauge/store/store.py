@@ -10,7 +10,6 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from voxgauge.clock import ClockSetting
 from voxgauge.errors import VoxgaugeError
 from voxgauge.messages import Summary, rounded
 from voxgauge.store.database import STORE_FILE, close_after_writing, device_value, open_for_writing
@@ -20,6 +19,7 @@ from voxgauge.store.overlap import fresh_part
 from voxgauge.store.pruning import prune, used_bytes
 from voxgauge.store.redating import redate
 from voxgauge.store.reimport import revision, set_aside_undated
+from voxgauge.system.clock import ClockSetting
 
 log = logging.getLogger(__name__)
 

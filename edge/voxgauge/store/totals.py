@@ -6,7 +6,7 @@ from typing import get_args
 from msgspec import Struct
 
 from voxgauge.messages import Basis, Summary
-from voxgauge.speech_kinds import Share, SpeechKind, add_share, mostly_connected
+from voxgauge.results import Share, SpeechKind, add_share, mostly_connected
 
 _OF_ANY_SPEECH = ("level_dbfs", "level_db_spl", "snr_db", "pitch_hz")
 # A word drill is mostly pause, so these would follow the exercise and not the speaker.

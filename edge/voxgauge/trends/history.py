@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from voxgauge.messages import Basis, Summary, Trend
-from voxgauge.speech_kinds import Share
+from voxgauge.results import Share
 from voxgauge.store.database import device_value, snapshot
 from voxgauge.store.days import decode_totals, midnight
 from voxgauge.store.totals import Totals

@@ -4,9 +4,8 @@ from datetime import date, datetime
 
 from msgspec import Struct
 
-from voxgauge.course import Stretch
 from voxgauge.messages import Basis, Direction, Trend
-from voxgauge.speech_kinds import Share, SpeechKind
+from voxgauge.results import Share, SpeechKind, Stretch
 
 Interval = tuple[float, float]  # 95%.
 

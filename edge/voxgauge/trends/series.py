@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from voxgauge.messages import Basis, Direction, Trend
-from voxgauge.speech_kinds import Share, SpeechKind
+from voxgauge.results import Share, SpeechKind
 from voxgauge.store.totals import series_name
 from voxgauge.trends.comparison import BASELINE_DAYS, FEWEST_RECENT_DAYS, STALE_DAYS, compare
 from voxgauge.trends.records import Baseline, Interval, Point, Series

@@ -7,10 +7,9 @@ from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from voxgauge.course import Stretch, by_kind
 from voxgauge.messages import Summary
 from voxgauge.models.spec import ModelSpec
-from voxgauge.speech_kinds import Share, SpeechKind, pool
+from voxgauge.results import Share, SpeechKind, Stretch, by_kind, pool
 from voxgauge.store import Origin, Store
 
 _STRETCH_S = 30.0

@@ -8,9 +8,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from msgspec import Struct
 
-from voxgauge.course import Stretch, by_kind
 from voxgauge.messages import Summary
-from voxgauge.speech_kinds import Share, pool
+from voxgauge.results import Share, Stretch, by_kind, pool
 from voxgauge.store.totals import Totals
 from voxgauge.trends.comparison import student_t
 from voxgauge.trends.records import Fatigue, Sitting

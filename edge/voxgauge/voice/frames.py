@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from voxgauge.features import SAMPLE_RATE, Floats
-from voxgauge.models.spec import STEP_SAMPLES
+from voxgauge.features import SAMPLE_RATE, STEP_SAMPLES, Floats
 
 FRAMES_PER_STEP = 4
 STEP_S = STEP_SAMPLES / SAMPLE_RATE

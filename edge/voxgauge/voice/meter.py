@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from voxgauge.features import Floats
 from voxgauge.gate.detector import WINDOW_STEPS
-from voxgauge.measures import PITCH_BINS_PER_SEMITONE, MeasureTally
 from voxgauge.results import Result, Voicing
 from voxgauge.voice.frames import (
     BANDS,
@@ -20,6 +19,7 @@ from voxgauge.voice.frames import (
     voiced_frames,
 )
 from voxgauge.voice.syllables import SyllableCounter
+from voxgauge.voice.totals import PITCH_BINS_PER_SEMITONE, MeasureTally
 from voxgauge.voice.track import VoiceTrack
 from voxgauge.voice.vowels import Vowel
 

@@ -3,10 +3,9 @@
 import numpy as np
 from msgspec.structs import replace
 
-from voxgauge.features import Floats
+from voxgauge.features import STEP_SAMPLES, Floats
+from voxgauge.features.recent_rows import RecentRows
 from voxgauge.gate.detector import WINDOW_SAMPLES, WINDOW_STEPS, Speech
-from voxgauge.models.spec import STEP_SAMPLES
-from voxgauge.recent_rows import RecentRows
 from voxgauge.voice.frames import FRAMES_PER_STEP, LEAD_SAMPLES, PERIODICITY, WIDTH, analyse
 from voxgauge.voice.vowels import LEAST_PERIODICITY, SHORTEST_VOWEL, Vowel, VowelFinder
 

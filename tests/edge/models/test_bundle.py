@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from voxgauge import BundleError, Scorer
-from voxgauge.descriptors import NAMES
+from voxgauge.descriptors import NAMES, probe_row
 from voxgauge.models.bundle import SHIPPED, Bundle, shipped_models
 from voxgauge.models.spec import Scale
 
@@ -24,7 +24,9 @@ def edit(folder, change):
 def test_shipped_bundles_pass_their_self_test_and_have_a_card(name):
     bundle = Bundle.find(name.upper())
     described = bundle.spec.context == "descriptors"
-    assert bundle.load().width == (len(NAMES) if described else bundle.spec.front_end.width)
+    assert bundle.load(probe_row() if described else None).width == (
+        len(NAMES) if described else bundle.spec.front_end.width
+    )
     assert (bundle.folder / "README.md").stat().st_size
     assert (bundle.folder / bundle.spec.network.file).stat().st_size < 10e6
 

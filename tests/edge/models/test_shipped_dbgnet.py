@@ -44,7 +44,7 @@ def test_the_score_command_takes_it(run_voxgauge, speech_file):
 
 def test_other_models_import_none_of_it():
     script = (
-        "import sys, voxgauge.service; voxgauge.Scorer(models='cnn');"
+        "import sys, voxgauge.monitor.assembly; voxgauge.Scorer(models='cnn');"
         "sys.exit(bool({'pywt', 'voxgauge.descriptors'} & sys.modules.keys()))"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -9,7 +9,7 @@ from voxgauge import SettingsError
 from voxgauge.mqtt.address import Address, Login
 from voxgauge.mqtt.embedded import embedded_broker
 from voxgauge.mqtt.link import Link
-from voxgauge.wakeup import Wakeup
+from voxgauge.system.wakeup import Wakeup
 
 
 def test_the_demo_serves_a_subscriber_and_ignores_the_users_settings(start_voxgauge, tmp_path):

@@ -8,7 +8,7 @@ from support.programs import program
 from voxgauge import SettingsError
 from voxgauge.mqtt.address import Address, Login, tls_context
 from voxgauge.mqtt.link import Link
-from voxgauge.wakeup import Wakeup
+from voxgauge.system.wakeup import Wakeup
 
 LOGIN = Login("me", "hunter2")
 WRONG_LOGIN = Login("me", "hunter3")

@@ -7,7 +7,7 @@ from voxgauge.mqtt.address import Address
 from voxgauge.mqtt.link import Link
 from voxgauge.mqtt.publisher import Publisher
 from voxgauge.store import Store
-from voxgauge.wakeup import Wakeup
+from voxgauge.system.wakeup import Wakeup
 
 
 def test_a_backlog_drains_in_order(mosquitto, subscriber, tmp_path):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from voxgauge import SettingsError, VoxgaugeError
-from voxgauge.clock import WallClock
 from voxgauge.sources.devices import Device, MicrophoneUnavailable
 from voxgauge.sources.microphone import REOPEN_SILENT_S, Microphone, block_frames
 from voxgauge.sources.portaudio import PortAudio
+from voxgauge.system.clock import WallClock
 
 BLOCK_S = block_frames(44_100) / 44_100
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voxgauge.sources.pipe import PipeSource
-from voxgauge.wakeup import Wakeup
+from voxgauge.system.wakeup import Wakeup
 
 
 def test_a_wakeup_returns_the_audio_so_far():

@@ -5,7 +5,7 @@ import sys
 
 from support.virtual_microphone import VirtualMicrophone
 
-from voxgauge.state_folder import default_state_folder
+from voxgauge.system.state_folder import default_state_folder
 from voxgauge.trends import History
 
 

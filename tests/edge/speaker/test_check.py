@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from support.voices import RATE, hear, in_a_room, larger_speaker, measure, vowel
 
 from voxgauge import AudioError, BundleError, Scorer, SettingsError
-from voxgauge.measures import MeasureTally
 from voxgauge.profile import Profile
 from voxgauge.speaker.encoder import FOLDER, Encoder
 from voxgauge.speaker.enrolment import Enrolment
+from voxgauge.voice.totals import MeasureTally
 
 SPLIT = 17 * RATE
 

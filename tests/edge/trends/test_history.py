@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from support.records import EPOCH, IMPORT, MICROPHONE, session, summary, time_at
 
 from voxgauge import Scorer, VoxgaugeError
-from voxgauge.course import Stretch, by_kind
-from voxgauge.speech_kinds import Share
+from voxgauge.results import Share, Stretch, by_kind
 from voxgauge.store import Origin, Store
 from voxgauge.trends import History, fatigue, fill_simulated
 

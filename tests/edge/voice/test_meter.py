@@ -8,8 +8,8 @@ from support.voices import RATE, SPEECH_MODELS, hear, in_a_room, measure, vowel
 
 from voxgauge import Scorer
 from voxgauge.gate.detector import WINDOW_STEPS
-from voxgauge.measures import MeasureTally, VoiceMeasures
 from voxgauge.voice.meter import VoiceMeter
+from voxgauge.voice.totals import MeasureTally, VoiceMeasures
 from voxgauge.voice.track import VoiceTrack
 
 

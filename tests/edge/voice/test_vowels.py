@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from support.voices import AH, EE, OO, RATE, SPEECH_MODELS, hear, in_a_room, measure, vowel
 
 from voxgauge import Scorer
-from voxgauge.measures import MeasureTally
-from voxgauge.tally import Tally
+from voxgauge.scoring.verdict import Tally
+from voxgauge.voice.totals import MeasureTally
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from support.records import sentence_score
 
 from voxgauge.hearing import GRADES, Ear
 from voxgauge.models.bundle import Bundle
-from voxgauge_train.corpora.cpc3 import find_root, read_ears, read_signals, split
+from voxgauge_train.data.corpora.cpc3 import find_root, read_ears, read_signals, split
 from voxgauge_train.errors import CorpusError
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from tqdm import tqdm
 
 from voxgauge.models.network import Network
-from voxgauge_train.augment import Acoustics
 from voxgauge_train.clarity.encoder import INPUT_SHAPES, TOKENS, Encoder
 from voxgauge_train.clarity.windows import speechless_pair, spoken_pairs
-from voxgauge_train.corpora import Clip
+from voxgauge_train.data.augment import Acoustics
+from voxgauge_train.data.corpora import Clip
 from voxgauge_train.export.convert import convert
 
 # Standardised values are stored as 8-bit integers, and the head cuts off the rare larger ones.

@@ -11,8 +11,8 @@ from voxgauge.models.spec import ModelSpec, Scale
 from voxgauge_train.clarity.encoder import FRONT_END, INPUT_SHAPES, WINDOW_FRAMES, Encoder
 from voxgauge_train.clarity.examples import TOKEN_LIMIT
 from voxgauge_train.clarity.head import Head
+from voxgauge_train.data.simulate.corpus import LABELS
 from voxgauge_train.export.convert import convert
-from voxgauge_train.simulate.corpus import LABELS
 
 # The longest hop up to a second that is a whole number of frames and of gate steps.
 _HOP_FRAMES = 96

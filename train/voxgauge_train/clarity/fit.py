@@ -10,7 +10,7 @@ from tqdm import trange
 from voxgauge_train.clarity.examples import TOKEN_LIMIT, Examples
 from voxgauge_train.clarity.head import Head, build_listener
 from voxgauge_train.clarity.probe import fit_probe
-from voxgauge_train.corpora import Clip
+from voxgauge_train.data.corpora import Clip
 
 _PAIRS_IN_BATCH = 32
 # Between each pair of limits a window may be scored or declined.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxgauge_train.corpora import Clip
+from voxgauge_train.data.corpora import Clip
 
 # Beside an equal error: the cost of a difference between two hearings of one window, and of a
 # difference that a whole group of them shares. Only the second survives averaging over a session.

@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from voxgauge.features import Floats, extract
+from voxgauge.features import STEP_SAMPLES, Floats, extract
 from voxgauge.gate.detector import WINDOW_STEPS
-from voxgauge.models.spec import STEP_SAMPLES
-from voxgauge_train.augment import Acoustics
 from voxgauge_train.clarity.encoder import FRONT_END, TOKENS, WINDOW_FRAMES
-from voxgauge_train.corpora import Clip, load_audio
-from voxgauge_train.scenes import Scene, speech_scene, speechless_scene
+from voxgauge_train.data.augment import Acoustics
+from voxgauge_train.data.corpora import Clip, load_audio
+from voxgauge_train.data.scenes import Scene, speech_scene, speechless_scene
 
 _MARGIN_SAMPLES = 10 * STEP_SAMPLES
 _SPEECHLESS_STEPS = 60

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from voxgauge_train.cli._options import read_and_report
-from voxgauge_train.corpora import Clip
-from voxgauge_train.simulate.sources import healthy_clips
+from voxgauge_train.data.corpora import Clip
+from voxgauge_train.data.simulate.sources import healthy_clips
 
 
 def healthy_options(command: Callable[..., None]) -> Callable[..., None]:

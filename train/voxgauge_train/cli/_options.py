@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from voxgauge_train.corpora import LAYOUTS, Corpus, read_corpus
+from voxgauge_train.data.corpora import LAYOUTS, Corpus, read_corpus
 
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)

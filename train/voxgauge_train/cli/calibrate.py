@@ -22,7 +22,7 @@ def command(
     healthy_label: tuple[str, ...],
 ) -> None:
     """Set a bundle's class boundaries from the sentences of a corpus labelled by severity."""
-    from voxgauge_train.validity.calibration import calibrate
+    from voxgauge_train.evaluation.validity.calibration import calibrate
 
     graded = read_and_report(corpus, layout)
     boundaries = calibrate(Bundle.find(bundle), graded, read_healthy(healthy, healthy_label))

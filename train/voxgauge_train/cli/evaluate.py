@@ -11,7 +11,7 @@ from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, layout_option, 
 from voxgauge_train.errors import CorpusError
 from voxgauge_train.evaluation.selection import Selection, select
 from voxgauge_train.evaluation.verdicts import judge_clips
-from voxgauge_train.fitting.run_folder import RunFolder
+from voxgauge_train.papers.fitting.run_folder import RunFolder
 
 
 @click.command()
@@ -63,7 +63,7 @@ def command(
     if selection.left_out:
         click.echo(f"Left out {len(selection.left_out)} speakers heard in training", err=True)
     if validity or noise or rooms or accented or parkinson:
-        from voxgauge_train.validity.run import measure_validity
+        from voxgauge_train.evaluation.validity.run import measure_validity
 
         found, text = measure_validity(
             bundle,

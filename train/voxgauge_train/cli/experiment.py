@@ -7,9 +7,9 @@ import click
 from msgspec.structs import replace
 
 from voxgauge_train.cli._options import FOLDER, layout_option, read_and_report
-from voxgauge_train.experiments.plan import Protocol, arms, load_plan, shipped_plans
-from voxgauge_train.fitting.targets import targets
-from voxgauge_train.quiet import quiet
+from voxgauge_train.export.quiet import quiet
+from voxgauge_train.papers.experiments.plan import Protocol, arms, load_plan, shipped_plans
+from voxgauge_train.papers.fitting.targets import targets
 
 
 @click.command(epilog=f"Shipped experiments: {', '.join(shipped_plans())}.")
@@ -70,9 +70,9 @@ def command(
     targets(source.clips, chosen[0].recipe)  # Wrong labels are refused before any features.
     unlabelled = read_and_report(other, None) if other else None
     with quiet():
-        from voxgauge_train.experiments.labelling import label_corpus
-        from voxgauge_train.experiments.run import Experiment
-        from voxgauge_train.experiments.tables import summary
+        from voxgauge_train.papers.experiments.labelling import label_corpus
+        from voxgauge_train.papers.experiments.run import Experiment
+        from voxgauge_train.papers.experiments.tables import summary
 
     cache = cache or out.absolute().parent / "feature-cache"
     experiment = Experiment(plan, size, chosen, source, out, cache, click.echo)

@@ -7,8 +7,8 @@ import click
 
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER
 from voxgauge_train.export.precision import Precision
-from voxgauge_train.fitting.run_folder import RunFolder
-from voxgauge_train.quiet import quiet
+from voxgauge_train.export.quiet import quiet
+from voxgauge_train.papers.fitting.run_folder import RunFolder
 
 
 @click.command()
@@ -28,7 +28,7 @@ def command(
     folder = RunFolder(run)
     folder.setup()  # A wrong folder is refused before TensorFlow's slow start.
     with quiet():
-        from voxgauge_train.export.bundle import export_bundle
+        from voxgauge_train.papers.bundle import export_bundle
 
     spec = export_bundle(folder, out, precision=precision, name=name, terms=terms).spec
     size = (out / spec.network.file).stat().st_size

@@ -6,9 +6,9 @@ import click
 from msgspec.structs import replace
 
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, layout_option, read_and_report
-from voxgauge_train.fitting.start import Start
-from voxgauge_train.quiet import quiet
-from voxgauge_train.recipe import load_recipe, shipped_recipes
+from voxgauge_train.export.quiet import quiet
+from voxgauge_train.papers.fitting.start import Start
+from voxgauge_train.papers.recipe import load_recipe, shipped_recipes
 
 
 @click.command(epilog=f"Shipped recipes: {', '.join(shipped_recipes())}.")
@@ -61,7 +61,7 @@ def command(
     start = Start.find(source) if source else None
     read = [read_and_report(path, layout) for path in corpora]
     with quiet():
-        from voxgauge_train.fitting.fit import fit
+        from voxgauge_train.papers.fitting.fit import fit
 
     cache = cache or out.absolute().parent / "feature-cache"
     fit(plan, read, out, cache=cache, noise=noise, rooms=rooms, start=start, report=click.echo)

@@ -9,7 +9,7 @@ import msgspec
 from voxgauge_train.cli._hearing import bundle_options, needs_hearing_extra, progress
 from voxgauge_train.cli._options import EXISTING_FOLDER
 from voxgauge_train.errors import RunError
-from voxgauge_train.quiet import quiet
+from voxgauge_train.export.quiet import quiet
 
 
 @click.command()
@@ -22,15 +22,15 @@ def command(run: Path, data: Path, out: Path, name: str, **plan: Any) -> None:
     The bundle is then compared with the listeners of the run's validation signals.
     """
     from voxgauge.models.bundle import SPEC_FILE, write_spec
-    from voxgauge_train.corpora import cpc3
+    from voxgauge_train.data.corpora import cpc3
     from voxgauge_train.hearing.metrics import agreement
     from voxgauge_train.hearing.rig import Rig
 
     with needs_hearing_extra():
-        from voxgauge_train.hearing.edge.fit import Plan, fit
-        from voxgauge_train.hearing.paper.run import Run
-        from voxgauge_train.hearing.paper.teaching import taught_examples
-        from voxgauge_train.hearing.paper.training import cpc3_parts
+        from voxgauge_train.hearing.streaming.fit import Plan, fit
+        from voxgauge_train.hearing.three_branch.run import Run
+        from voxgauge_train.hearing.three_branch.teaching import taught_examples
+        from voxgauge_train.hearing.three_branch.training import cpc3_parts
 
     teacher = Run.open(run)
     if teacher.settings.data != "cpc3":
@@ -40,7 +40,7 @@ def command(run: Path, data: Path, out: Path, name: str, **plan: Any) -> None:
     parts = cpc3_parts(cpc3.find_root(data), teacher.settings)
     training, validation = (taught_examples(teacher, part, plan["seed"]) for part in parts)
     with quiet():
-        from voxgauge_train.hearing.edge.export import export
+        from voxgauge_train.hearing.streaming.export import export
 
     weights, record = fit(training, validation, Plan(**plan), progress)
     bundle = export(

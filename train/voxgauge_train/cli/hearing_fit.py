@@ -9,7 +9,7 @@ import click
 from voxgauge_train.cli._hearing import bundle_options, needs_hearing_extra, progress
 from voxgauge_train.cli._options import EXISTING_FOLDER
 from voxgauge_train.errors import RunError
-from voxgauge_train.quiet import quiet
+from voxgauge_train.export.quiet import quiet
 
 
 @click.command()
@@ -23,9 +23,9 @@ def command(scenes: Path, out: Path, name: str, **plan: Any) -> None:
         raise RunError(f"{scenes}: has no {SOURCES_FILE}; make the scenes with hearing-scenes")
     sources = json.loads((scenes / SOURCES_FILE).read_text())["training"]
     with needs_hearing_extra():
-        from voxgauge_train.hearing.edge.fit import Plan, fit
+        from voxgauge_train.hearing.streaming.fit import Plan, fit
     with quiet():
-        from voxgauge_train.hearing.edge.export import export
+        from voxgauge_train.hearing.streaming.export import export
 
     training, validation = (read_examples(scenes / part) for part in ("training", "validation"))
     weights, record = fit(training, validation, Plan(**plan), progress)

@@ -8,7 +8,7 @@ import msgspec
 
 from voxgauge_train.cli._hearing import bfloat16_option, needs_hearing_extra, progress
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER
-from voxgauge_train.hearing.paper.settings import Settings
+from voxgauge_train.hearing.three_branch.settings import Settings
 
 _DEFAULTS = Settings()
 
@@ -51,7 +51,7 @@ def command(
     """
     with needs_hearing_extra():
         from voxgauge_train.hearing.examples import SOURCES_FILE
-        from voxgauge_train.hearing.paper.training import train_on_cpc3, train_on_scenes
+        from voxgauge_train.hearing.three_branch.training import train_on_cpc3, train_on_scenes
 
     if (data / SOURCES_FILE).is_file():
         results = train_on_scenes(data, out, Settings(**chosen), most, epochs, progress)

@@ -8,7 +8,7 @@ import click
 from voxgauge_train.cli._healthy import healthy_options, read_healthy
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, read_and_report
 from voxgauge_train.errors import CorpusError
-from voxgauge_train.quiet import quiet
+from voxgauge_train.export.quiet import quiet
 
 
 @click.command()
@@ -46,9 +46,9 @@ def command(
         raise CorpusError("there is no healthy speech: give --healthy, and check --healthy-label")
     reference = read_and_report(graded, None) if graded else None
     with quiet():
-        from voxgauge_train.augment import Acoustics
-        from voxgauge_train.rebuild import Rebuild
-        from voxgauge_train.validity.calibration import calibrate
+        from voxgauge_train.cli._stages import Rebuild
+        from voxgauge_train.data.augment import Acoustics
+        from voxgauge_train.evaluation.validity.calibration import calibrate
 
     rebuild = Rebuild(clips, Acoustics.load(noise, rooms), work, draws, seed, os.cpu_count() or 1)
     if "gate" in parts:

@@ -9,7 +9,7 @@ import click
 from voxgauge.models.bundle import DEFAULT_MODEL
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, read_and_report
 from voxgauge_train.errors import CorpusError
-from voxgauge_train.quiet import quiet
+from voxgauge_train.export.quiet import quiet
 
 
 @click.command()
@@ -51,9 +51,9 @@ def command(
     from msgspec.structs import replace
 
     from voxgauge.models.bundle import write_spec
-    from voxgauge.scorer import Scorer
+    from voxgauge.scoring.scorer import Scorer
     from voxgauge.speaker.encoder import SPEC_FILE, Encoder
-    from voxgauge_train.augment import Acoustics
+    from voxgauge_train.data.augment import Acoustics
     from voxgauge_train.speaker.trials import Scene, Trials
     from voxgauge_train.speaker.voices import Role, Voice, across_sessions, read_voices
 

@@ -7,10 +7,10 @@ from statistics import fmean
 from msgspec import Struct
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from voxgauge.tally import Verdict
-from voxgauge_train.corpora import Clip
+from voxgauge.scoring.verdict import Verdict
+from voxgauge_train.data.corpora import Clip
+from voxgauge_train.data.labels import class_of
 from voxgauge_train.errors import CorpusError
-from voxgauge_train.labels import class_of
 
 
 class ClassFigures(Struct, frozen=True):

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from sklearn.metrics import ConfusionMatrixDisplay
 
 from voxgauge.models.spec import ModelSpec
-from voxgauge.tally import Verdict
-from voxgauge.text import spreadsheet_text
-from voxgauge_train.corpora import Clip
+from voxgauge.scoring.verdict import Verdict
+from voxgauge.system.text import spreadsheet_text
+from voxgauge_train.data.corpora import Clip
 from voxgauge_train.evaluation.metrics import Metrics
 
 _MOST_SPEAKERS_LISTED = 30

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from voxgauge.models.spec import ModelSpec
-from voxgauge_train.corpora import Clip
+from voxgauge_train.data.corpora import Clip
 from voxgauge_train.errors import CorpusError
 
 Novelty = Literal["unseen speakers", "speakers heard in training", "training speakers unknown"]

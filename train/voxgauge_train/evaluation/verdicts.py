@@ -7,8 +7,8 @@ from tqdm import tqdm
 from voxgauge import AudioError, Scorer
 from voxgauge.features import Floats
 from voxgauge.models.bundle import Bundle
-from voxgauge.tally import Tally, Verdict
-from voxgauge_train.corpora import Clip, load_audio
+from voxgauge.scoring.verdict import Tally, Verdict
+from voxgauge_train.data.corpora import Clip, load_audio
 
 
 def judge(scorer: Scorer, samples: Floats) -> Verdict:

@@ -7,7 +7,7 @@ import tensorflow as tf
 from ai_edge_litert.tools import flatbuffer_utils
 
 from voxgauge_train.export.precision import Precision
-from voxgauge_train.quiet import quiet
+from voxgauge_train.export.quiet import quiet
 
 Feed = Mapping[str, np.ndarray]
 

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.random import Generator
 from tqdm import tqdm
 
-from voxgauge.features import extract
+from voxgauge.features import STEP_SAMPLES, extract
 from voxgauge.gate.detector import FRONT_END, WINDOW_FRAMES, WINDOW_STEPS
-from voxgauge.models.spec import STEP_SAMPLES
-from voxgauge_train.augment import Acoustics
-from voxgauge_train.corpora import Clip, load_audio
-from voxgauge_train.scenes import Scene, speech_scene, speechless_scene
+from voxgauge_train.data.augment import Acoustics
+from voxgauge_train.data.corpora import Clip, load_audio
+from voxgauge_train.data.scenes import Scene, speech_scene, speechless_scene
 
 SCENE_STEPS = 80
 _FRAMES_PER_STEP = WINDOW_FRAMES // WINDOW_STEPS

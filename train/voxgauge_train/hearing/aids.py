@@ -9,7 +9,7 @@ from scipy import fft, ndimage, signal
 
 from voxgauge.features import SAMPLE_RATE, Floats
 from voxgauge.hearing.loss import FREQUENCIES_HZ, Audiogram
-from voxgauge_train.augment import channel, synthetic
+from voxgauge_train.data.augment import channel, synthetic
 from voxgauge_train.hearing.scenes import Scene
 
 _FRAME, _HOP = 512, 128

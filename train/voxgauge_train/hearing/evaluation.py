@@ -11,7 +11,7 @@ from voxgauge.features import Floats
 from voxgauge.hearing import GRADES, comfortable_db_spl
 from voxgauge.hearing.level import full_scale_for
 from voxgauge.models.bundle import Bundle
-from voxgauge_train.augment.channel import overdriven
+from voxgauge_train.data.augment.channel import overdriven
 from voxgauge_train.hearing.aids import SYSTEMS
 from voxgauge_train.hearing.examples import Example
 from voxgauge_train.hearing.haspi import Reference

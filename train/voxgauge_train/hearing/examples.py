@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from voxgauge.features import Floats, FrontEnd, extract
-from voxgauge_train.activity import FRAME_SAMPLES
+from voxgauge_train.data.activity import FRAME_SAMPLES
 from voxgauge_train.errors import RunError
 
 _REFERENCE_FRONT_END = FrontEnd(

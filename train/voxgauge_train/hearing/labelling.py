@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from voxgauge.hearing.level import comfortable_db_spl, full_scale_for
 from voxgauge.hearing.loss import GRADES, Audiogram
-from voxgauge_train.activity import active_frames
+from voxgauge_train.data.activity import active_frames
 from voxgauge_train.hearing.aids import Aid
 from voxgauge_train.hearing.examples import (
     MODULATION_RATES,

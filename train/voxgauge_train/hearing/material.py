@@ -11,12 +11,12 @@ import soxr
 from numpy.random import Generator
 
 from voxgauge.features import SAMPLE_RATE, Floats
-from voxgauge_train.activity import FRAME_SAMPLES, active_frames
-from voxgauge_train.augment import Acoustics, synthetic
-from voxgauge_train.augment.library import read_part
-from voxgauge_train.corpora import Clip, Corpus, load_audio
+from voxgauge_train.data.activity import FRAME_SAMPLES, active_frames
+from voxgauge_train.data.augment import Acoustics, synthetic
+from voxgauge_train.data.augment.library import read_part
+from voxgauge_train.data.corpora import Clip, Corpus, load_audio
+from voxgauge_train.data.simulate.sources import healthy_clips
 from voxgauge_train.errors import CorpusError
-from voxgauge_train.simulate.sources import healthy_clips
 
 Part = Literal["training", "validation", "test"]
 PARTS: tuple[Part, ...] = get_args(Part)

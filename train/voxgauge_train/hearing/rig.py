@@ -7,7 +7,7 @@ from voxgauge.features import SAMPLE_RATE, Floats
 from voxgauge.hearing import Audiogram, Ear, HearingLoss
 from voxgauge.models.bundle import Bundle
 from voxgauge.resample import Resampler
-from voxgauge.tally import Tally
+from voxgauge.scoring.verdict import Tally
 
 _RIG_RATE = 48_000
 

@@ -8,8 +8,8 @@ from numpy.random import Generator
 from scipy import fft, ndimage
 
 from voxgauge.features import SAMPLE_RATE, Floats
-from voxgauge_train.activity import speech_power
-from voxgauge_train.augment import synthetic
+from voxgauge_train.data.activity import speech_power
+from voxgauge_train.data.augment import synthetic
 from voxgauge_train.hearing.material import Material
 
 Masker = Literal["noise", "speech_shaped", "babble", "talker"]

@@ -12,15 +12,14 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy import ndimage, signal
 
-from voxgauge.features import Floats
+from voxgauge.features import STEP_SAMPLES, Floats
 from voxgauge.features.filters import mel_filters
 from voxgauge.features.stages import Spectra
-from voxgauge.models.spec import STEP_SAMPLES
 from voxgauge.speaker.encoder import CHUNK_FRAMES, FRONT_END
-from voxgauge_train.activity import active_frames
-from voxgauge_train.augment import Acoustics, channel
-from voxgauge_train.simulate import vocoder
-from voxgauge_train.simulate.speaker import impaired
+from voxgauge_train.data.activity import active_frames
+from voxgauge_train.data.augment import Acoustics, channel
+from voxgauge_train.data.simulate import vocoder
+from voxgauge_train.data.simulate.speaker import impaired
 
 # A voice with all its frequencies scaled is another voice, so each speaker gives several.
 WARPS = (0.8, 0.865, 0.93, 1.0, 1.075, 1.155, 1.24)

@@ -11,15 +11,15 @@ from scipy import signal
 from voxgauge.errors import AudioError
 from voxgauge.features import SAMPLE_RATE, Floats
 from voxgauge.profile import Profile
-from voxgauge.scorer import Scorer
+from voxgauge.scoring.scorer import Scorer
 from voxgauge.speaker.encoder import Encoder
 from voxgauge.speaker.enrolment import Enrolment
-from voxgauge_train.activity import speech_power
-from voxgauge_train.augment import Acoustics
-from voxgauge_train.simulate import vocoder
-from voxgauge_train.simulate.speaker import impaired
+from voxgauge_train.data.activity import speech_power
+from voxgauge_train.data.augment import Acoustics
+from voxgauge_train.data.simulate import vocoder
+from voxgauge_train.data.simulate.speaker import impaired
+from voxgauge_train.evaluation.validity.slurring import slurred
 from voxgauge_train.speaker.voices import Voice
-from voxgauge_train.validity.slurring import slurred
 
 _LIVELY_TURNS = 3
 _GAP_S = (0.3, 1.2)

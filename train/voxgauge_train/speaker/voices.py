@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from voxgauge.features import SAMPLE_RATE, Floats
-from voxgauge_train.corpora import Clip, Corpus, load_audio
+from voxgauge_train.data.corpora import Clip, Corpus, load_audio
 
 Role = Literal["fit", "threshold", "report"]
 

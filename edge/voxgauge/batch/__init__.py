@@ -1,0 +1,1 @@
+"""Many recordings at once: manifests, and a pool of processes."""

@@ -1,0 +1,119 @@
+"""Scores many files, on several cores when that is worth starting them."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache, partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from voxgauge.errors import AudioError, VoxgaugeError
+from voxgauge.hearing import HearingLoss
+from voxgauge.hearing.channels import Ears
+from voxgauge.models.backend import CPU, Backend
+from voxgauge.profile import Profile
+from voxgauge.scoring.files import FileScore, FileScorer
+from voxgauge.sources.decoding import AUDIO_SUFFIXES
+
+# A worker takes about as long to start as this much audio takes to score.
+_BYTES_FOR_A_WORKER = 8 << 20
+_BYTES_TO_OPEN_A_FILE = 64 << 10
+
+
+class Loadout(Struct, frozen=True):
+    """What each process loads, once."""
+
+    models: tuple[str, ...]
+    profile: Profile | None = None
+    backend: Backend = CPU
+
+    def kinds(self) -> set[str]:
+        return {spec.kind for spec in _scorer(self).specs.values()}
+
+
+class Job(Struct, frozen=True):
+    """One file, with the options of `FileScorer.score`."""
+
+    file: Path
+    channel: int | None = None
+    ears: Ears | None = None
+    hearing_loss: HearingLoss | None = None
+    full_scale_db_spl: float | None = None
+    notes: dict[str, str] = {}  # A manifest's other cells.
+
+
+def find_audio(paths: Iterable[Path]) -> Iterator[Path | AudioError]:
+    """Files as they are given, and the audio under folders in order of name, less hidden files."""
+    for path in paths:
+        if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on an unreadable path.)
+            yield path
+            continue
+        faults: list[OSError] = []
+        found = []
+        for folder, subfolders, names in os.walk(path, onerror=faults.append):
+            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+            found += [Path(folder, name) for name in names if not name.startswith(".")]
+        audio = sorted(file for file in found if file.suffix.lower() in AUDIO_SUFFIXES)
+        yield from (AudioError(f"{fault.filename}: {fault.strerror}") for fault in faults)
+        if not audio and not faults:
+            yield AudioError(f"{path}: no audio files in this folder")
+        yield from audio
+
+
+def score_files(
+    jobs: Sequence[Job], loadout: Loadout, *, processes: int | None = None
+) -> Iterator[list[FileScore] | AudioError]:
+    """One item for each job, in order."""
+    _scorer(loadout)  # A bad model is one error, not one for each file.
+    if loadout.backend != CPU:
+        processes = 1  # They would only queue for the accelerator.
+    processes = min(processes or _useful_processes(jobs), len(jobs))
+    score = partial(_score, loadout)
+    return map(score, jobs) if processes <= 1 else _in_parallel(score, jobs, processes)
+
+
+def _in_parallel(
+    score: Callable[[Job], list[FileScore] | AudioError], jobs: Sequence[Job], processes: int
+) -> Iterator[list[FileScore] | AudioError]:
+    ignore_interrupt = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), ignore_interrupt)
+    try:
+        yield from pool.map(score, jobs, chunksize=min(max(len(jobs) // (16 * processes), 1), 16))
+    except BrokenProcessPool as error:
+        raise VoxgaugeError(
+            "a scoring process was killed; for less memory, lower --jobs"
+        ) from error
+    finally:
+        # Waiting for them would make Ctrl-C last as long as the longest file.
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+        pool.shutdown(cancel_futures=True)
+
+
+def _useful_processes(jobs: Sequence[Job]) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    sizes = (job.file.stat().st_size for job in jobs if os.access(job.file, os.R_OK))
+    work = sum(sizes) + len(jobs) * _BYTES_TO_OPEN_A_FILE
+    return min(cores or 1, work // _BYTES_FOR_A_WORKER)
+
+
+@cache
+def _scorer(loadout: Loadout) -> FileScorer:
+    return FileScorer(loadout.models, profile=loadout.profile, backend=loadout.backend)
+
+
+def _score(loadout: Loadout, job: Job) -> list[FileScore] | AudioError:
+    try:
+        return _scorer(loadout).score(
+            job.file,
+            channel=job.channel,
+            ears=job.ears,
+            hearing_loss=job.hearing_loss,
+            full_scale_db_spl=job.full_scale_db_spl,
+        )
+    except AudioError as error:
+        return error

@@ -1,0 +1,1 @@
+"""The running monitor: its loop, sessions and recorder, and the code that assembles them."""

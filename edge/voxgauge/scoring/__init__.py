@@ -1,0 +1,1 @@
+"""The one pipeline from samples to results and verdicts."""

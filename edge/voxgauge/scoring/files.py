@@ -1,0 +1,122 @@
+"""One verdict for each audio file."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from msgspec.structs import asdict
+
+from voxgauge.errors import AudioError, SettingsError
+from voxgauge.hearing.channels import Ears
+from voxgauge.models.backend import CPU, Backend
+from voxgauge.models.bundle import DEFAULT_MODEL
+from voxgauge.profile import Profile
+from voxgauge.results import Reason, Result
+from voxgauge.scoring.scorer import Scorer
+from voxgauge.scoring.verdict import Tally
+from voxgauge.sources import pick_channel
+from voxgauge.sources.decoding import open_recording
+from voxgauge.voice.totals import MeasureTally, VoiceMeasures
+
+
+class FileScore(VoiceMeasures, frozen=True, kw_only=True):
+    """One model's verdict on one file. Either `score` or `reason` is set."""
+
+    file: str
+    model: str
+    score: float | None  # 0 to 100, higher is clearer. Of a hearing model, the better ear's.
+    severity: str | None
+    probabilities: Mapping[str, float] | None
+    reason: Reason | None
+    speech_s: float  # The speech behind the score.
+    unscored_s: Mapping[Reason, float]  # The rest of the speech, by reason.
+    duration_s: float
+    left: float | None = None  # These four are a hearing model's.
+    right: float | None = None
+    hearing_loss: str | None = None
+    full_scale_db_spl: float | None = None
+
+
+class FileScorer:
+    """Loads the models once, for many files. Use it from one thread.
+
+    With a `profile`, only its voice is scored, and its calibration for recordings gives dB SPL.
+    """
+
+    def __init__(
+        self,
+        models: str | Path | Iterable[str | Path] = DEFAULT_MODEL,
+        *,
+        profile: Profile | None = None,
+        backend: Backend = CPU,
+    ) -> None:
+        self._scorer = Scorer(
+            models=models, include_declined=True, profile=profile, backend=backend
+        )
+        self.specs = self._scorer.specs
+
+    def score(
+        self,
+        path: str | Path,
+        *,
+        channel: int | None = None,
+        ears: Ears | None = None,
+        hearing_loss: object = None,
+        full_scale_db_spl: float | None = None,
+    ) -> list[FileScore]:
+        """One verdict for each model. `channel` counts from 1; by default the loudest is used.
+
+        The other options are for hearing models, as in `Scorer.set_rig`.
+        Raises AudioError, naming the file, if it cannot be read.
+        """
+        if channel and ears:
+            raise SettingsError("give channel or ears, not both")
+        scorer = self._scorer
+        scorer.reset()
+        scorer.set_rig(hearing_loss=hearing_loss, full_scale_db_spl=full_scale_db_spl, ears=ears)
+        tallies = {name: Tally(spec.scale) for name, spec in self.specs.items()}
+        measures = {name: MeasureTally() for name in self.specs}
+        for result in self._results(Path(path), channel):
+            tallies[result.model].add(result)
+            measures[result.model].add(result)
+        return [
+            FileScore(
+                file=str(path),
+                model=name,
+                duration_s=scorer.offset_s,
+                **asdict(tallies[name].verdict()),
+                **asdict(measures[name].measures()),
+                **(asdict(scorer.conditions) if spec.kind == "hearing" else {}),
+            )
+            for name, spec in self.specs.items()
+        ]
+
+    def _results(self, path: Path, channel: int | None) -> Iterator[Result]:
+        with open_recording(path) as recording:
+            self._scorer.reset(recording.sample_rate)
+            for block in recording.blocks:
+                yield from self._scorer.push(pick_channel(block, channel))
+            if not self._scorer.offset_s:
+                raise AudioError("the file holds no samples")
+            yield from self._scorer.flush()
+
+
+def score_file(
+    path: str | Path,
+    *,
+    model: str | Path = DEFAULT_MODEL,
+    channel: int | None = None,
+    ears: Ears | None = None,
+    hearing_loss: object = None,
+    full_scale_db_spl: float | None = None,
+    profile: Profile | None = None,
+    backend: Backend = CPU,
+) -> FileScore:
+    """Rate one file. For many files or several models, keep a FileScorer."""
+    (verdict,) = FileScorer(model, profile=profile, backend=backend).score(
+        path,
+        channel=channel,
+        ears=ears,
+        hearing_loss=hearing_loss,
+        full_scale_db_spl=full_scale_db_spl,
+    )
+    return verdict

@@ -1,0 +1,128 @@
+"""The Scorer's path for models that rate the speaker: one channel, the gate and the voice."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from voxgauge.features import SAMPLE_RATE, STEP_SAMPLES, FeatureStreams, Floats
+from voxgauge.gate.detector import FRONT_END, SpeechDetector
+from voxgauge.models.bundle import Bundle
+from voxgauge.profile import Profile
+from voxgauge.resample import Resampler
+from voxgauge.results import Result
+from voxgauge.scoring.speech_model import SpeechModel
+from voxgauge.speaker.check import SpeakerCheck
+from voxgauge.speaker.encoder import Encoder
+from voxgauge.voice.track import VoiceTrack
+
+
+class Collector(Protocol):
+    """Learns something from the stream: an `Enrolment` or a `Calibrator`."""
+
+    problem: str | None  # Why the latest sound could not be used.
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1, at which it is fed no more."""
+
+    def hear(self, result: Result, counted: Floats, hop: Floats) -> None:
+        """The voice that `result` counted, and all of its hop, as rows of 64 ms."""
+
+
+class SpeechScorer:
+    """Gives one result a hop for each model. Call `reset` before the first block."""
+
+    def __init__(self, bundles: Sequence[Bundle], *, measures: bool) -> None:
+        self._track, self._measures = VoiceTrack(), measures
+        self._models = [SpeechModel(bundle, self._track, measures=measures) for bundle in bundles]
+        self._least_presence = min(bundle.spec.least_presence for bundle in bundles)
+        self._detector = SpeechDetector()
+        self._features = FeatureStreams([FRONT_END, *(each.spec.front_end for each in bundles)])
+        self._collector: Collector | None = None
+        self._speaker: SpeakerCheck | None = None
+
+    def set_profile(
+        self, profile: Profile | None, microphone: str, encoder: Encoder | None
+    ) -> None:
+        voiceprint = profile and profile.voiceprint
+        self._speaker = SpeakerCheck(encoder or Encoder(), voiceprint) if voiceprint else None
+        calibration = profile and profile.calibration(microphone)
+        for model in self._models:
+            model.spl_offset_db = calibration.offset_db if calibration else None
+        self.collect(self._collector)
+
+    def collect(self, collector: Collector | None) -> None:
+        self._collector = collector
+        for model in self._models:
+            checked = collector is None and "other_speaker" in model.spec.gates
+            model.speaker = self._speaker if checked else None
+
+    def push(self, block: Floats) -> list[Result]:
+        self._resampler.append(block)
+        results = []
+        while (samples := self._resampler.read(self._samples_to_hop)) is not None:
+            self._advance(samples)
+            results += self._rate(self._due(), final=False)
+        return results
+
+    def flush(self) -> list[Result]:
+        """Call `reset` next."""
+        rest = self._resampler.drain()
+        results = []
+        waiting = list(self._models)
+        while waiting:
+            count = self._samples_to_hop
+            samples, rest = rest[:count], rest[count:]
+            self._advance(np.pad(samples, (0, count - len(samples))))
+            due = [model for model in self._due() if model in waiting]
+            results += self._rate(due, final=not len(rest))
+            if not len(rest):
+                waiting = [model for model in waiting if model not in due]
+        return results
+
+    def reset(self, sample_rate: float, offset_s: float) -> None:
+        self._resampler = Resampler(sample_rate)
+        self._sample_rate, self._origin_s = sample_rate, offset_s
+        self._step = 0
+        self._features.reset()
+        self._detector.reset()
+        self._track.reset()
+        if self._speaker:
+            self._speaker.reset()
+        for model in self._models:
+            model.reset()
+        self._plan_hop()
+
+    def _plan_hop(self) -> None:
+        steps = min(model.hop_steps - self._step % model.hop_steps for model in self._models)
+        self._samples_to_hop = steps * STEP_SAMPLES
+
+    def _advance(self, samples: Floats) -> None:
+        gate_frames, *model_frames = self._features.push(samples)
+        self._detector.append(samples, gate_frames)
+        self._track.append(samples)
+        for model, frames in zip(self._models, model_frames, strict=True):
+            model.append(frames)
+        self._step += len(samples) // STEP_SAMPLES
+        self._plan_hop()
+
+    def _due(self) -> list[SpeechModel]:
+        return [model for model in self._models if self._step % model.hop_steps == 0]
+
+    def _rate(self, models: list[SpeechModel], *, final: bool) -> list[Result]:
+        speech = self._detector.detect(self._least_presence)
+        if self._measures:
+            self._track.update(wanted=final or speech is not None)
+        heard_s = self._resampler.received / self._sample_rate
+        offset_s = self._origin_s + min(self._step * STEP_SAMPLES / SAMPLE_RATE, heard_s)
+        results = [model.rate(speech, self._step, offset_s, final=final) for model in models]
+        if self._collector and models and models[0] is self._models[0]:
+            self._feed(self._collector, models[0], results[0])
+        return results
+
+    def _feed(self, collector: Collector, model: SpeechModel, result: Result) -> None:
+        window = self._track.samples()
+        collector.hear(result, window[model.counted], window[-model.hop_steps :])
+        if collector.progress >= 1:
+            self.collect(None)

@@ -1,0 +1,1 @@
+"""Adds results up into minutes and sessions."""

@@ -1,0 +1,125 @@
+"""Cuts the stream into minutes and sessions that never overlap, and sums each one up."""
+
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy, deepcopy
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from voxgauge.messages import Summary
+from voxgauge.models.spec import ModelSpec
+from voxgauge.results import Conditions, Result, by_kind
+from voxgauge.scoring.verdict import Tally
+from voxgauge.summaries.stretches import CourseTally
+from voxgauge.voice.totals import MeasureTally
+
+MINUTE_S = 60.0
+# Stored ids depend on this value.
+_ID_NAMESPACE = uuid.UUID("0d6a4c0e-6f0b-4f57-9d0c-7b1f6f1c52a3")
+# A step back of the clock up to this size is drift being corrected, not a jump.
+_DRIFT = timedelta(seconds=5)
+_ONE_SAMPLE_S = 1 / 8000  # At the lowest rate.
+_NO_CONDITIONS = Conditions()
+
+
+class Session(Struct, kw_only=True):
+    id: str
+    label: str | None
+    ends_at_s: float
+    conditions: Conditions
+    limit_at_s: float | None = None  # Without a set duration, speech puts the end off until here.
+
+    def timed_out(self, offset_s: float) -> bool:
+        return self.limit_at_s is not None and offset_s > self.limit_at_s - _ONE_SAMPLE_S
+
+
+class Summarizer:
+    """`stream_id` names the device and the recording; summaries' ids are derived from it."""
+
+    def __init__(
+        self,
+        specs: Mapping[str, ModelSpec],
+        stream_id: str,
+        time_at: Callable[[float], datetime],
+        conditions: Conditions = _NO_CONDITIONS,
+    ) -> None:
+        self._usual_conditions = conditions
+        self._specs, self._stream_id, self._time_at = specs, stream_id, time_at
+        self._last_end: datetime | None = None
+        self._begin(0.0, None)
+
+    def add(self, results: Iterable[Result]) -> list[Summary]:
+        """Take results in order of time, and return the minutes that they leave behind."""
+        summaries = []
+        for result in results:
+            summaries += self.advance(result.offset_s)
+            self._tallies[result.model].add(result)
+            self._measures[result.model].add(result)
+            if not result.ears:  # Words and sentences are a matter of the speaker.
+                self._courses[result.model].add(result)
+            checked = result.enrolled or result.reason == "other_speaker"
+            if checked or result.score is not None:
+                self._enrolled[result.model].add(checked)
+        return summaries
+
+    def advance(self, offset_s: float) -> list[Summary]:
+        """Close the minute if it ends before `offset_s`. No earlier result may follow."""
+        summaries = []
+        while self.session is None and offset_s > self._start_s + MINUTE_S:
+            summaries += self.cut(self._start_s + MINUTE_S)
+        return summaries
+
+    def cut(self, offset_s: float, session: Session | None = None) -> list[Summary]:
+        """Close the current minute or session here, and begin `session` or a new minute."""
+        start, end = self._time_at(self._start_s), self._time_at(offset_s)
+        if self._last_end is not None and start < self._last_end < start + _DRIFT:
+            start, end = self._last_end, max(end, self._last_end)
+        self._last_end = end
+        summaries = [self._summary(spec, start, end, offset_s) for spec in self._specs.values()]
+        self._begin(offset_s, session)
+        return [each for each in summaries if each.session or each.speech_s or each.unscored_s]
+
+    def so_far(self, offset_s: float) -> list[Summary]:
+        """What `cut` would return, while the minute or session goes on."""
+        twin = copy(self)
+        twin._courses = deepcopy(self._courses)
+        return twin.cut(offset_s)
+
+    def _begin(self, offset_s: float, session: Session | None) -> None:
+        self.session = session
+        self.conditions = session.conditions if session else self._usual_conditions
+        self._start_s = offset_s
+        self._tallies = {name: Tally(spec.scale) for name, spec in self._specs.items()}
+        self._measures = {name: MeasureTally() for name in self._specs}
+        self._courses = {name: CourseTally(offset_s) for name in self._specs}
+        self._enrolled: dict[str, set[bool]] = {name: set() for name in self._specs}
+
+    def _summary(self, spec: ModelSpec, start: datetime, end: datetime, end_s: float) -> Summary:
+        verdict = self._tallies[spec.name].verdict()
+        course = self._courses[spec.name].finish(end_s) if verdict.score is not None else []
+        session = self.session
+        period = session.id if session else f"{self._start_s:.3f}"
+        name = f"{self._stream_id}/{spec.name}/{spec.version}/{period}"
+        # The same recording has another score for another listener.
+        echo = asdict(self.conditions) if spec.kind == "hearing" else {}
+        name += "".join(f"/{value}" for value in echo.values())
+        return Summary(
+            time=end,
+            id=str(uuid.uuid5(_ID_NAMESPACE, name)),
+            kind="session" if session else "minute",
+            model=spec.name,
+            model_version=spec.version,
+            start=start,
+            end=end,
+            session=session.id if session else None,
+            label=session.label if session else None,
+            speaker="enrolled" if self._enrolled[spec.name] == {True} else "unverified",
+            kinds=by_kind(course),
+            course=course if session else [],
+            timed_out=session is not None and session.timed_out(end_s),
+            **echo,
+            **asdict(verdict),
+            **asdict(self._measures[spec.name].measures()),
+        )

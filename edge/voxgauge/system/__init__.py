@@ -1,0 +1,1 @@
+"""What voxgauge needs from the operating system: clocks, signals, folders and logs."""

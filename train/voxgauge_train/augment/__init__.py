@@ -1,5 +1,0 @@
-"""Noise, rooms, microphones and codecs, for training and for testing robustness."""
-
-from voxgauge_train.augment.acoustics import Acoustics, Degraded
-
-__all__ = ["Acoustics", "Degraded"]

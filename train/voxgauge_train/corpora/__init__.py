@@ -1,7 +1,0 @@
-"""Speech corpora on disk. Each layout is one module, listed in `reader.LAYOUTS`."""
-
-from voxgauge_train.corpora.audio import load_audio
-from voxgauge_train.corpora.clip import Clip, Corpus
-from voxgauge_train.corpora.reader import LAYOUTS, read_corpus
-
-__all__ = ["LAYOUTS", "Clip", "Corpus", "load_audio", "read_corpus"]

@@ -1,0 +1,1 @@
+"""Reads speech, degrades it, and simulates dysarthria."""

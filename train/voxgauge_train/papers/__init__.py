@@ -1,0 +1,1 @@
+"""The papers' networks, from a recipe to a bundle, and their experiments."""
