@@ -8,7 +8,7 @@ import msgspec
 
 from voxgauge import messages
 
-TARGET = Path(messages.__file__).with_name("messages.schema.json")
+TARGET = Path(messages.__file__).parent.with_name("messages.schema.json")
 PUBLISHED = {
     "score": messages.Score,
     "unscored": messages.Unscored,
