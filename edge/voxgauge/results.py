@@ -5,23 +5,24 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-Reason = Literal["no_speech", "too_short", "too_noisy", "clipped", "other_speaker"]
+from voxgauge.measures import Measures
+from voxgauge.measures import Task as Task
+from voxgauge.measures import VoiceMeasures as VoiceMeasures
+
+Reason = Literal[
+    "no_speech",
+    "too_short",
+    "too_noisy",
+    "clipped",
+    "other_speaker",
+    "two_voices",
+    "exercise",  # A vowel, a glide or syllables were asked for, and those get no clarity score.
+    "off_prompt",  # Something other than the prompt was read.
+]
 SpeechKind = Literal["words", "connected"]
+Method = Literal["blind", "haspi"]
 
 _Key = TypeVar("_Key")
-
-
-class VoiceMeasures(Struct, frozen=True, kw_only=True):
-    """Each is None where there was too little of the user's voice to measure it."""
-
-    level_dbfs: float | None = None
-    level_db_spl: float | None = None  # None until the microphone is calibrated.
-    snr_db: float | None = None
-    pitch_hz: float | None = None  # The median.
-    pitch_range_semitones: float | None = None  # From the 5th percentile to the 95th.
-    syllables_per_s: float | None = None  # Pauses left out.
-    pause_share: float | None = None  # Pauses of 0.25 to 2 s, over pauses and speech.
-    longest_vowel_s: float | None = None  # None unless a vowel was held.
 
 
 class Voicing(Struct, frozen=True, kw_only=True):
@@ -62,6 +63,59 @@ class Result(Struct, frozen=True, kw_only=True):
     left: float | None = None
     right: float | None = None
     ears: "tuple[Result, ...]" = ()  # Each ear's own result, since each weighs its own speech.
+
+
+class Pulse(Struct, frozen=True, kw_only=True):
+    """The sound of a tenth of a second, for a display that follows the voice in a task."""
+
+    offset_s: float
+    level_dbfs: float
+    level_db_spl: float | None = None
+    pitch_hz: float | None = None  # None unless a voice is sounding.
+    # Of an exercise: how many were begun so far, and how long the present one has lasted.
+    repetitions: int | None = None
+    held_s: float | None = None
+
+
+class Word(Struct, frozen=True):
+    """One word of a prompt."""
+
+    word: str
+    recognised: float | None  # From 0 to 1. None if the dictionary lacks the word.
+
+
+class SoundCount(Struct, frozen=True):
+    """How often a prompt asked for a sound or a contrast, and how often it was not heard."""
+
+    asked: int
+    failed: float
+
+
+class Take(Struct, frozen=True, kw_only=True):
+    """One held vowel, one glide, or one run of syllables."""
+
+    start_s: float  # From the task's start.
+    duration_s: float
+    level_dbfs: float
+    level_db_spl: float | None = None
+
+
+class TaskFields(Measures, frozen=True, kw_only=True):
+    """What a file's verdict and a summary say beside the clarity score."""
+
+    task: Task = "speech"
+    words: tuple[Word, ...] | None = None
+    unknown_words: tuple[str, ...] | None = None
+    sounds: Mapping[str, SoundCount] | None = None
+    takes: tuple[Take, ...] | None = None
+    # Nobody is enrolled, and this is plainly not the voice of the earlier recordings.
+    unfamiliar_voice: bool = False
+
+
+class Outcome(TaskFields, frozen=True, kw_only=True):
+    """What a task found. Its measures replace those that the results add up to."""
+
+    reason: Reason | None = None  # If set, the whole task is declined.
 
 
 class Share(Struct, frozen=True):

@@ -10,15 +10,15 @@ from voxgauge.hearing.channels import Ears
 from voxgauge.models.backend import CPU, Backend
 from voxgauge.models.bundle import DEFAULT_MODEL
 from voxgauge.profile import Profile
-from voxgauge.results import Reason, Result
+from voxgauge.results import Reason, Result, Task, TaskFields
 from voxgauge.scoring.scorer import Scorer
-from voxgauge.scoring.verdict import Tally
+from voxgauge.scoring.verdict import Tally, conclude
 from voxgauge.sources import pick_channel
 from voxgauge.sources.decoding import open_recording
-from voxgauge.voice.totals import MeasureTally, VoiceMeasures
+from voxgauge.voice.totals import MeasureTally
 
 
-class FileScore(VoiceMeasures, frozen=True, kw_only=True):
+class FileScore(TaskFields, frozen=True, kw_only=True):
     """One model's verdict on one file. Either `score` or `reason` is set."""
 
     file: str
@@ -58,6 +58,8 @@ class FileScorer:
         self,
         path: str | Path,
         *,
+        task: Task = "speech",
+        prompt: str | None = None,
         channel: int | None = None,
         ears: Ears | None = None,
         hearing_loss: object = None,
@@ -65,6 +67,7 @@ class FileScorer:
     ) -> list[FileScore]:
         """One verdict for each model. `channel` counts from 1; by default the loudest is used.
 
+        `task` and `prompt` are as in `Scorer.set_task`.
         The other options are for hearing models, as in `Scorer.set_rig`.
         Raises AudioError, naming the file, if it cannot be read.
         """
@@ -73,22 +76,30 @@ class FileScorer:
         scorer = self._scorer
         scorer.reset()
         scorer.set_rig(hearing_loss=hearing_loss, full_scale_db_spl=full_scale_db_spl, ears=ears)
+        scorer.set_task(task, prompt)
         tallies = {name: Tally(spec.scale) for name, spec in self.specs.items()}
         measures = {name: MeasureTally() for name in self.specs}
         for result in self._results(Path(path), channel):
             tallies[result.model].add(result)
             measures[result.model].add(result)
+        outcome = scorer.outcome()
         return [
             FileScore(
                 file=str(path),
                 model=name,
                 duration_s=scorer.offset_s,
-                **asdict(tallies[name].verdict()),
-                **asdict(measures[name].measures()),
+                **conclude(tallies[name].verdict(), measures[name].measures(), outcome),
                 **(asdict(scorer.conditions) if spec.kind == "hearing" else {}),
             )
             for name, spec in self.specs.items()
         ]
+
+    def set_profile(self, profile: Profile | None) -> None:
+        self._scorer.set_profile(profile)
+
+    def learned_profile(self) -> Profile | None:
+        """As `Scorer.learned_profile`, after the last file."""
+        return self._scorer.learned_profile()
 
     def _results(self, path: Path, channel: int | None) -> Iterator[Result]:
         with open_recording(path) as recording:
@@ -104,6 +115,8 @@ def score_file(
     path: str | Path,
     *,
     model: str | Path = DEFAULT_MODEL,
+    task: Task = "speech",
+    prompt: str | None = None,
     channel: int | None = None,
     ears: Ears | None = None,
     hearing_loss: object = None,
@@ -114,6 +127,8 @@ def score_file(
     """Rate one file. For many files or several models, keep a FileScorer."""
     (verdict,) = FileScorer(model, profile=profile, backend=backend).score(
         path,
+        task=task,
+        prompt=prompt,
         channel=channel,
         ears=ears,
         hearing_loss=hearing_loss,

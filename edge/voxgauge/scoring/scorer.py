@@ -14,10 +14,11 @@ from voxgauge.models.backend import CPU, Backend
 from voxgauge.models.bundle import DEFAULT_MODEL, Bundle
 from voxgauge.profile import Profile
 from voxgauge.resample import as_floats, check_rate
-from voxgauge.results import Conditions, Result
+from voxgauge.results import Conditions, Outcome, Pulse, Result, Task
 from voxgauge.scoring.speech import Collector, SpeechScorer
 from voxgauge.scoring.two_ears import TwoEarScorer
 from voxgauge.speaker.encoder import Encoder
+from voxgauge.tasks import check_task
 
 __all__ = ["Collector", "Scorer"]
 
@@ -29,7 +30,7 @@ class Scorer:
     unless `include_declined` asks for one result a hop, with a `reason` where there is no score.
     `measures=False` saves the work of pitch, timing and finding held vowels, which may then be
     scored. `profile` is as for `set_profile`, for recordings. `hearing_loss`, `full_scale_db_spl`
-    and `ears` are as for `set_rig`.
+    and `ears` are as for `set_rig`, and `task` and `prompt` as for `set_task`.
     """
 
     def __init__(
@@ -37,6 +38,8 @@ class Scorer:
         sample_rate: float = SAMPLE_RATE,
         *,
         models: str | Path | Iterable[str | Path] = DEFAULT_MODEL,
+        task: Task | None = None,
+        prompt: str | None = None,
         include_declined: bool = False,
         measures: bool = True,
         profile: Profile | None = None,
@@ -53,7 +56,7 @@ class Scorer:
             raise BundleError(f"give one or more models with different names, not {names}")
         self.backend, self._include_declined = backend, include_declined
         speaking = [each for each in bundles if each.spec.kind == "speech"]
-        self._speech = SpeechScorer(speaking, measures=measures) if speaking else None
+        self._speech = SpeechScorer(speaking, backend, measures=measures) if speaking else None
         self._binaural = [TwoEarScorer(each) for each in bundles if each.spec.kind == "hearing"]
         self._paths: list[TwoEarScorer | SpeechScorer] = [*self._binaural]
         if self._speech:
@@ -62,6 +65,7 @@ class Scorer:
         self.set_profile(profile)
         self.reset(sample_rate)
         self.set_rig(hearing_loss=hearing_loss, full_scale_db_spl=full_scale_db_spl, ears=ears)
+        self.set_task(task, prompt)
 
     @property
     def offset_s(self) -> float:
@@ -94,6 +98,43 @@ class Scorer:
         self.conditions = (
             Conditions(str(loss), full_scale_db_spl) if self._binaural else Conditions()
         )
+
+    def set_task(self, task: Task | None, prompt: str | None = None, *, live: bool = False) -> None:
+        """Begin one person's go at a task, or with None, listen to whatever comes.
+
+        Call it straight after `flush` or `reset`. The task lasts, through gaps, until the next
+        call. `prompt` is the text of `reading`. With `live`, `pulses` follows the voice.
+
+        Raises SettingsError, and changes nothing, for a wrong task or prompt.
+        """
+        if self._received:
+            raise SettingsError("flush the scorer before changing its task")
+        checked = check_task(task or "speech", prompt)
+        task = task and checked
+        if self._speech:
+            self._speech.set_task(task, prompt, live=live)
+        elif task not in (None, "speech"):
+            raise SettingsError(f"the task {task} needs a speech model, not only a hearing model")
+
+    @property
+    def task_finished(self) -> bool:
+        """Whether the person has plainly done what was asked, and then fallen silent."""
+        return bool(self._speech and self._speech.task and self._speech.task.finished)
+
+    def pulses(self) -> list[Pulse]:
+        """Loudness and pitch for each tenth of a second since the last call, in a live task."""
+        return self._speech.task.pulses() if self._speech and self._speech.task else []
+
+    def outcome(self) -> Outcome | None:
+        """What the task has found so far, or None without one. It is final after `flush`."""
+        return self._speech.task.outcome() if self._speech and self._speech.task else None
+
+    def learned_profile(self) -> Profile | None:
+        """The profile with what this task showed of the user's voice, or None if it is the same.
+
+        To follow a voice as it changes, save it and give it to `set_profile` after each task.
+        """
+        return None
 
     def set_profile(
         self, profile: Profile | None, *, microphone: str = "file", encoder: Encoder | None = None

@@ -7,11 +7,13 @@ import numpy as np
 
 from voxgauge.features import SAMPLE_RATE, STEP_SAMPLES, FeatureStreams, Floats
 from voxgauge.gate.detector import FRONT_END, SpeechDetector
+from voxgauge.models.backend import Backend
 from voxgauge.models.bundle import Bundle
 from voxgauge.profile import Profile
 from voxgauge.resample import Resampler
-from voxgauge.results import Result
+from voxgauge.results import Result, Task
 from voxgauge.scoring.speech_model import SpeechModel
+from voxgauge.scoring.task_run import PULSE_SAMPLES, TaskRun
 from voxgauge.speaker.check import SpeakerCheck
 from voxgauge.speaker.encoder import Encoder
 from voxgauge.voice.track import VoiceTrack
@@ -33,14 +35,17 @@ class Collector(Protocol):
 class SpeechScorer:
     """Gives one result a hop for each model. Call `reset` before the first block."""
 
-    def __init__(self, bundles: Sequence[Bundle], *, measures: bool) -> None:
+    def __init__(self, bundles: Sequence[Bundle], backend: Backend, *, measures: bool) -> None:
         self._track, self._measures = VoiceTrack(), measures
         self._models = [SpeechModel(bundle, self._track, measures=measures) for bundle in bundles]
         self._least_presence = min(bundle.spec.least_presence for bundle in bundles)
+        self._backend = backend
         self._detector = SpeechDetector()
         self._features = FeatureStreams([FRONT_END, *(each.spec.front_end for each in bundles)])
         self._collector: Collector | None = None
         self._speaker: SpeakerCheck | None = None
+        self._spl_offset_db: float | None = None
+        self.task: TaskRun | None = None
 
     def set_profile(
         self, profile: Profile | None, microphone: str, encoder: Encoder | None
@@ -48,9 +53,15 @@ class SpeechScorer:
         voiceprint = profile and profile.voiceprint
         self._speaker = SpeakerCheck(encoder or Encoder(), voiceprint) if voiceprint else None
         calibration = profile and profile.calibration(microphone)
-        for model in self._models:
-            model.spl_offset_db = calibration.offset_db if calibration else None
+        self._spl_offset_db = calibration.offset_db if calibration else None
+        for each in [*self._models, *([self.task] if self.task else [])]:
+            each.spl_offset_db = self._spl_offset_db
         self.collect(self._collector)
+
+    def set_task(self, task: Task | None, prompt: str | None, *, live: bool) -> None:
+        self.task = None if task is None else TaskRun(task, prompt, self._backend, live=live)
+        if self.task:
+            self.task.spl_offset_db = self._spl_offset_db
 
     def collect(self, collector: Collector | None) -> None:
         self._collector = collector
@@ -61,7 +72,7 @@ class SpeechScorer:
     def push(self, block: Floats) -> list[Result]:
         self._resampler.append(block)
         results = []
-        while (samples := self._resampler.read(self._samples_to_hop)) is not None:
+        while (samples := self._read_hop()) is not None:
             self._advance(samples)
             results += self._rate(self._due(), final=False)
         return results
@@ -69,6 +80,10 @@ class SpeechScorer:
     def flush(self) -> list[Result]:
         """Call `reset` next."""
         rest = self._resampler.drain()
+        if self.task:
+            self.task.hear(rest, self._origin_s + self._resampler.received / self._sample_rate)
+            self.task.flush()
+        rest = np.concatenate([*self._pieces, rest])
         results = []
         waiting = list(self._models)
         while waiting:
@@ -85,6 +100,7 @@ class SpeechScorer:
         self._resampler = Resampler(sample_rate)
         self._sample_rate, self._origin_s = sample_rate, offset_s
         self._step = 0
+        self._pieces: list[Floats] = []
         self._features.reset()
         self._detector.reset()
         self._track.reset()
@@ -93,6 +109,22 @@ class SpeechScorer:
         for model in self._models:
             model.reset()
         self._plan_hop()
+
+    def _read_hop(self) -> Floats | None:
+        """A task hears the hop in small pieces, as they come."""
+        if not (self.task and self.task.listens):
+            return self._resampler.read(self._samples_to_hop)
+        held = sum(map(len, self._pieces))
+        while wanted := self._samples_to_hop - held:
+            position = self._step * STEP_SAMPLES + held
+            piece = self._resampler.read(min(wanted, PULSE_SAMPLES - position % PULSE_SAMPLES))
+            if piece is None:
+                return None
+            self.task.hear(piece, self._origin_s + (position + len(piece)) / SAMPLE_RATE)
+            self._pieces.append(piece)
+            held += len(piece)
+        pieces, self._pieces = self._pieces, []
+        return np.concatenate(pieces)
 
     def _plan_hop(self) -> None:
         steps = min(model.hop_steps - self._step % model.hop_steps for model in self._models)
@@ -117,6 +149,8 @@ class SpeechScorer:
         heard_s = self._resampler.received / self._sample_rate
         offset_s = self._origin_s + min(self._step * STEP_SAMPLES / SAMPLE_RATE, heard_s)
         results = [model.rate(speech, self._step, offset_s, final=final) for model in models]
+        if self.task and models and models[0] is self._models[0]:
+            self.task.note(results[0])
         if self._collector and models and models[0] is self._models[0]:
             self._feed(self._collector, models[0], results[0])
         return results

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from voxgauge.measures import MEASURES, VoiceMeasures
 from voxgauge.models.spec import Scale
-from voxgauge.results import Reason, Result
+from voxgauge.results import Outcome, Reason, Result
 
 # When most speech was declined for these reasons, the few windows that slipped through are suspect.
-_SPOILERS: tuple[Reason, ...] = ("too_noisy", "clipped", "other_speaker")
+_SPOILERS: tuple[Reason, ...] = ("too_noisy", "clipped", "other_speaker", "two_voices")
 _LEAST_SCORED_SHARE = 1 / 3
 # A sliver of speech beside held vowels is the rough start or end of one.
 _LEAST_BESIDE_VOWELS = 0.1
@@ -80,3 +82,17 @@ class Tally:
         ears = [tally.verdict() for tally in self._ears.values()]
         better = max(ears, key=lambda ear: -1 if ear.score is None else ear.score)
         return replace(better, left=ears[0].score, right=ears[1].score) if ears[1:] else better
+
+
+def conclude(verdict: Verdict, measures: VoiceMeasures, outcome: Outcome | None) -> dict[str, Any]:
+    """The fields of `Verdict` and `TaskFields`, for a file's verdict or a summary."""
+    outcome = outcome or Outcome()
+    found = asdict(outcome)
+    if reason := found.pop("reason"):
+        heard_s = verdict.speech_s + sum(verdict.unscored_s.values())
+        verdict = Verdict(reason=reason, unscored_s={reason: heard_s} if heard_s else {})
+    if reason not in ("other_speaker", "two_voices"):
+        for name, value in asdict(measures).items():
+            if found[name] is None and outcome.task in MEASURES[name].tasks:
+                found[name] = value
+    return asdict(verdict) | found

@@ -1,12 +1,12 @@
 """The voice measures of a recording, a minute or a session."""
 
-import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 
-from voxgauge.results import Result, VoiceMeasures
+from voxgauge.measures import Part, VoiceMeasures, add_part
+from voxgauge.results import Result
 
 __all__ = ["MeasureTally", "VoiceMeasures"]
 
@@ -25,7 +25,7 @@ class MeasureTally:
     """
 
     def __init__(self, results: Iterable[Result] = ()) -> None:
-        self._power, self._spl_power, self._snr_db = _Mean(), _Mean(), _Mean()
+        self._parts: dict[str, Part] = {}
         self._pitches: Counter[int] = Counter()
         self._syllables = 0
         self._articulating_s = self._pause_s = self._vowel_s = 0.0
@@ -35,12 +35,8 @@ class MeasureTally:
     def add(self, result: Result) -> None:
         if result.reason == "other_speaker":
             return
-        if result.level_dbfs is not None:
-            self._power.add(10 ** (result.level_dbfs / 10), result.speech_s)
-        if result.level_db_spl is not None:
-            self._spl_power.add(10 ** (result.level_db_spl / 10), result.speech_s)
-        if result.snr_db is not None:
-            self._snr_db.add(result.snr_db, result.speech_s)
+        for name in ("level_dbfs", "level_db_spl", "snr_db"):
+            add_part(self._parts, name, getattr(result, name), result.speech_s)
         if voicing := result.voicing:
             self._pitches.update(voicing.pitches)
             self._syllables += voicing.syllables
@@ -53,9 +49,7 @@ class MeasureTally:
         spoken_s = self._articulating_s
         timed = spoken_s >= _SPEECH_FOR_TIMING_S and self._syllables
         return VoiceMeasures(
-            level_dbfs=_decibels(self._power.value()),
-            level_db_spl=_decibels(self._spl_power.value()),
-            snr_db=self._snr_db.value(),
+            **{name: part.value for name, part in self._parts.items()},
             pitch_hz=pitch_hz,
             pitch_range_semitones=pitch_range,
             syllables_per_s=self._syllables / spoken_s if timed else None,
@@ -80,19 +74,3 @@ class MeasureTally:
             return pitch_hz, None
         spread = at(first + 0.95 * count) - at(first + 0.05 * count)
         return pitch_hz, spread / PITCH_BINS_PER_SEMITONE
-
-
-class _Mean:
-    def __init__(self) -> None:
-        self._total = self._weight = 0.0
-
-    def add(self, value: float, weight: float) -> None:
-        self._total += value * weight
-        self._weight += weight
-
-    def value(self) -> float | None:
-        return self._total / self._weight if self._weight else None
-
-
-def _decibels(power: float | None) -> float | None:
-    return 10 * math.log10(power) if power else None
