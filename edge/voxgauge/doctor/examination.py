@@ -1,7 +1,6 @@
 """Runs the checks in order, with the microphone and broker to itself or through a monitor."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from voxgauge.dashboard.access import Access
 from voxgauge.doctor.broker import judge_connection, try_broker
@@ -10,11 +9,11 @@ from voxgauge.doctor.microphone import judge_microphone, try_microphone
 from voxgauge.doctor.running import watch_monitor
 from voxgauge.doctor.sound import SpeechSample, judge_clipping, judge_level
 from voxgauge.doctor.system import check_clock, check_disk, check_models
-from voxgauge.errors import SettingsError, VoxgaugeError
+from voxgauge.errors import VoxgaugeError
 from voxgauge.mqtt.address import Login
 from voxgauge.settings import Settings
 from voxgauge.system.clock import clock_synced
-from voxgauge.system.state_folder import claim_state_folder
+from voxgauge.system.state_folder import in_use
 
 
 def examine(
@@ -30,7 +29,7 @@ def examine(
     yield check_models(settings)
     yield check_clock(clock_synced(), settings.time_zone)
     sample, store_error = SpeechSample(), None
-    if not _monitor_runs_in(folder):
+    if not in_use(folder):
         yield try_broker(settings, login)
         yield try_microphone(settings, sample, patience_s=patience_s, prompt=prompt)
     else:
@@ -52,13 +51,3 @@ def examine(
     yield judge_level(sample)
     yield judge_clipping(sample)
     yield check_disk(folder, store_error)
-
-
-def _monitor_runs_in(folder: Path) -> bool:
-    try:
-        if any(folder.iterdir()):
-            with claim_state_folder(folder):
-                pass
-    except (OSError, SettingsError) as error:
-        return isinstance(error.__cause__, BlockingIOError)
-    return False

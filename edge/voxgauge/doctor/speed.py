@@ -1,7 +1,5 @@
 """Measures what scoring costs on this board."""
 
-import resource
-import sys
 import time
 from collections.abc import Sequence
 
@@ -13,6 +11,7 @@ from msgspec import Struct
 from voxgauge.demo import RECORDING
 from voxgauge.models.backend import CPU, Backend
 from voxgauge.scoring.scorer import Scorer
+from voxgauge.system.process import peak_memory_mb
 
 
 class Speed(Struct, frozen=True, kw_only=True):
@@ -44,12 +43,11 @@ def measure_speed(
         scorer.push(hops[index % len(hops)])
         hop_ms.append(1000 * (time.perf_counter() - started))
     cpu_s = time.process_time() - cpu_started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return Speed(
         models="+".join(scorer.specs),
         load_s=load_s,
         cpu_ms_per_s=1000 * cpu_s / scorer.offset_s,
         hop_median_ms=float(np.median(hop_ms)),
         hop_p99_ms=float(np.percentile(hop_ms, 99)),
-        peak_memory_mb=peak * (1 if sys.platform == "darwin" else 1024) / 1e6,
+        peak_memory_mb=peak_memory_mb(),
     )

@@ -12,17 +12,14 @@ from msgspec import Struct
 
 _TIME_ERROR = 5
 _TIMEX_BYTES = 512  # More than `struct timex` takes on any platform.
-_LINUX = sys.platform == "linux"
-_LIBC = ctypes.CDLL(None)
-# Both go on counting while the computer sleeps, so waking up does not look like a jump.
-_STEADY = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+_LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 _JITTER_S = 0.05
 
 
 def clock_synced() -> bool | None:
     """What the kernel has heard from NTP, or None where it cannot be asked."""
-    if not _LINUX:
+    if _LIBC is None:
         return None
     # All zeros asks for the state and changes nothing.
     state = _LIBC.adjtimex(ctypes.create_string_buffer(_TIMEX_BYTES))
@@ -31,7 +28,12 @@ def clock_synced() -> bool | None:
 
 def steady_s() -> float:
     """Seconds since the computer booted. Setting the wall clock does not change them."""
-    return time.clock_gettime(_STEADY)
+    # Each goes on counting while the computer sleeps, so waking up does not look like a jump.
+    if sys.platform == "win32":
+        return time.monotonic()
+    if sys.platform == "linux":
+        return time.clock_gettime(time.CLOCK_BOOTTIME)
+    return time.clock_gettime(time.CLOCK_MONOTONIC)
 
 
 class ClockSetting(Struct, frozen=True, kw_only=True):

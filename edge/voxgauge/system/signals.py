@@ -7,6 +7,9 @@ from contextlib import ExitStack, contextmanager
 
 from voxgauge.errors import VoxgaugeError
 
+# Windows sends the last for Ctrl-Break, and it is the only one that a program can aim at another.
+_ENDINGS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
+
 
 @contextmanager
 def stopped_by_signals_and_dead_threads(stop: Callable[[], None]) -> Iterator[None]:
@@ -18,7 +21,7 @@ def stopped_by_signals_and_dead_threads(stop: Callable[[], None]) -> Iterator[No
         stop()
 
     with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in _ENDINGS:
             stack.callback(signal.signal, number, signal.signal(number, lambda *_: stop()))
         stack.callback(setattr, threading, "excepthook", threading.excepthook)
         threading.excepthook = on_death
