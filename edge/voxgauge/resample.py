@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from voxgauge.errors import AudioError
 from voxgauge.features import SAMPLE_RATE, Floats
+from voxgauge.features.offset import OffsetRemover
 
 LOWEST_RATE = 8_000
 HIGHEST_RATE = 384_000
@@ -25,8 +26,9 @@ class Resampler:
     and small blocks cost only a copy.
     """
 
-    def __init__(self, sample_rate: float) -> None:
+    def __init__(self, sample_rate: float, *, remove_offset: bool = False) -> None:
         check_rate(sample_rate)
+        self._offset = OffsetRemover(sample_rate) if remove_offset else None
         self._rate, self._smallest_feed = sample_rate, int(_SMALLEST_FEED_S * sample_rate)
         self._stream = None
         if sample_rate != SAMPLE_RATE:
@@ -84,6 +86,8 @@ class Resampler:
         self._held -= frames
         self._fed += frames
         mono = self._loudest_channel(held[:frames])
+        if self._offset:  # First, or the resampler would ring at the stream's two ends.
+            mono = self._offset.remove(mono)
         if self._stream is not None:
             mono = self._stream.resample_chunk(np.ascontiguousarray(mono), last=last)
         self._ready = np.concatenate((self._ready, mono)) if len(self._ready) else mono

@@ -18,6 +18,7 @@ Reason = Literal[
     "two_voices",
     "exercise",  # A vowel, a glide or syllables were asked for, and those get no clarity score.
     "off_prompt",  # Something other than the prompt was read.
+    "reference_not_found",
 ]
 SpeechKind = Literal["words", "connected"]
 Method = Literal["blind", "haspi"]

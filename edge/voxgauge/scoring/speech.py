@@ -97,7 +97,7 @@ class SpeechScorer:
         return results
 
     def reset(self, sample_rate: float, offset_s: float) -> None:
-        self._resampler = Resampler(sample_rate)
+        self._resampler = Resampler(sample_rate, remove_offset=True)
         self._sample_rate, self._origin_s = sample_rate, offset_s
         self._step = 0
         self._pieces: list[Floats] = []

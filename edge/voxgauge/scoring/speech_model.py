@@ -20,6 +20,8 @@ from voxgauge.voice.vowels import Vowel
 
 _REASONS: tuple[Reason, ...] = get_args(Reason)
 _NO_STEPS = np.zeros(0, np.intp)
+# The gate's presence, above which a sound that the network declines is not just noise.
+_SURELY_A_VOICE = 0.6
 
 
 class SpeechModel:
@@ -92,7 +94,7 @@ class SpeechModel:
                 outputs = self._runner.run(admission.utterance_steps * STEP_SAMPLES)
             reason = self._veto(outputs)
             if reason == "no_speech":
-                return blank
+                return self._not_words(speech, admission, blank)
         self._counted_until = now
         result = replace(blank, reason=reason, speech_s=admission.new_steps * STEP_S)
         if self.speaker:
@@ -120,10 +122,17 @@ class SpeechModel:
             enrolled=self.speaker is not None,
         )
 
+    def _not_words(self, speech: Speech, admission: Admission, blank: Result) -> Result:
+        """A drill or a rough vowel is counted, so that its stray scores are seen to be few."""
+        self._meter.interrupt()
+        is_voice = speech.presence >= _SURELY_A_VOICE
+        return replace(blank, speech_s=admission.new_steps * STEP_S) if is_voice else blank
+
     def _veto(self, outputs: dict[str, Floats]) -> Reason | None:
         """A network declines a window through an output named after the reason."""
         for reason in _REASONS:
-            if reason in outputs and reason in self.spec.gates and outputs[reason][0] > 0.5:
+            obeyed = reason == "no_speech" or reason in self.spec.gates
+            if obeyed and reason in outputs and outputs[reason][0] > 0.5:
                 return reason
         return None
 

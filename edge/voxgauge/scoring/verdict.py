@@ -14,8 +14,10 @@ from voxgauge.results import Outcome, Reason, Result
 # When most speech was declined for these reasons, the few windows that slipped through are suspect.
 _SPOILERS: tuple[Reason, ...] = ("too_noisy", "clipped", "other_speaker", "two_voices")
 _LEAST_SCORED_SHARE = 1 / 3
-# A sliver of speech beside held vowels is the rough start or end of one.
-_LEAST_BESIDE_VOWELS = 0.1
+# A sliver of scores beside vowels or drills is their rough start or end. So are many scattered
+# ones, unless some run unbroken for as long as a sentence.
+_LEAST_BESIDE_DRILLS, _LEAST_IF_SCATTERED = 0.1, 1.0
+_SENTENCE_S = 2.95
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
@@ -38,6 +40,7 @@ class Tally:
         self._scale = scale
         self._speech_s = 0.0
         self._score = 0.0
+        self._run_s = self._longest_run_s = 0.0
         self._probabilities = dict.fromkeys(scale.labels, 0.0)
         self._unscored_s: defaultdict[Reason, float] = defaultdict(float)
         self._ears: defaultdict[int, Tally] = defaultdict(lambda: Tally(scale))
@@ -50,11 +53,15 @@ class Tally:
                 self._ears[side].add(ear)
         elif result.score is not None:
             self._speech_s += result.speech_s
+            self._run_s += result.speech_s
+            self._longest_run_s = max(self._longest_run_s, self._run_s)
             self._score += result.score * result.speech_s
             for label, share in (result.probabilities or {}).items():
                 self._probabilities[label] += share * result.speech_s
         elif result.reason is not None and result.speech_s:
             self._unscored_s[result.reason] += result.speech_s
+            if result.reason == "no_speech":
+                self._run_s = 0.0
 
     def verdict(self) -> Verdict:
         if self._ears:
@@ -62,7 +69,8 @@ class Tally:
         speech_s, unscored_s = self._speech_s, dict(self._unscored_s)
         spoiled_s = sum(unscored_s.get(reason, 0) for reason in _SPOILERS)
         spoiled = speech_s <= _LEAST_SCORED_SHARE * (speech_s + spoiled_s)
-        if spoiled or speech_s < _LEAST_BESIDE_VOWELS * unscored_s.get("no_speech", 0):
+        least = _LEAST_IF_SCATTERED if self._longest_run_s < _SENTENCE_S else _LEAST_BESIDE_DRILLS
+        if spoiled or speech_s < least * unscored_s.get("no_speech", 0):
             reason = max(unscored_s, key=unscored_s.__getitem__) if unscored_s else "no_speech"
             if speech_s:
                 unscored_s[reason] += speech_s
