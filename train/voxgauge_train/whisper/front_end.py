@@ -13,3 +13,11 @@ FRONT_END = FrontEnd(
     high_hz=8000.0,
     range_db=None,
 )
+# Up to 6.9 kHz. Above it, resamplers and codecs differ more than voices do.
+BANDS_HEARD = 76
+# Whisper's input has a unit of 40 dB, and ordinary speech peaks near 1.2.
+UNIT_DB, PEAK_INPUT = 40.0, 1.2
+
+
+def quietest_input(range_db: float) -> float:
+    return PEAK_INPUT - range_db / UNIT_DB
