@@ -1,0 +1,1 @@
+"""Measures that compare a recording with its clean sentence."""
