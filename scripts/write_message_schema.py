@@ -9,15 +9,7 @@ import msgspec
 from voxgauge import messages
 
 TARGET = Path(messages.__file__).parent.with_name("messages.schema.json")
-PUBLISHED = {
-    "score": messages.Score,
-    "unscored": messages.Unscored,
-    "summary": messages.Summary,
-    "trend": messages.Trend,
-    "session": messages.SessionState,
-    "setup": messages.Setup,
-    "health": messages.Health,
-}
+PUBLISHED = {topic.name: kind for kind, topic in messages.TOPICS.items()}
 
 
 def inlined(node: Any, components: dict[str, Any]) -> Any:
@@ -34,7 +26,7 @@ def inlined(node: Any, components: dict[str, Any]) -> Any:
 def message_schema() -> dict[str, Any]:
     topics = {**PUBLISHED, "command": messages.Command}
     _, components = msgspec.json.schema_components(topics.values())
-    definitions = {topic: components.pop(kind.__name__) for topic, kind in topics.items()}
+    definitions = {topic: components[kind.__name__] for topic, kind in topics.items()}
     definitions = inlined(definitions, components)
     # A default only serves the publisher's code: on the wire every field is there.
     for topic in PUBLISHED:

@@ -2,25 +2,25 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
+from voxgauge.measures import VoiceMeasures, with_fields
 from voxgauge.messages.base import Message, Points
-from voxgauge.results import Reason, Share, SpeechKind, Stretch
+from voxgauge.results import Method, Pulse, Reason, Share, SpeechKind, Stretch, TaskFields
 
+Interruption = Literal["mute", "microphone", "setup", "shutdown", "crash"]
+Ending = Literal["stop", "start", "duration", "finished", "silence", "limit", "input", Interruption]
 
-class Measured(Message, frozen=True, kw_only=True):
-    """A message with the voice measures. Each is None where it could not be measured."""
+if TYPE_CHECKING:
 
-    level_dbfs: float | None = None
-    level_db_spl: float | None = None
-    snr_db: float | None = None
-    pitch_hz: float | None = None
-    pitch_range_semitones: float | None = None
-    syllables_per_s: float | None = None
-    pause_share: float | None = None
-    longest_vowel_s: float | None = None
+    class Measured(Message, VoiceMeasures, frozen=True, kw_only=True): ...
+
+    class _Pulsed(Message, Pulse, frozen=True, kw_only=True): ...
+
+else:
+    Measured, _Pulsed = with_fields(Message, VoiceMeasures), with_fields(Message, Pulse)
 
 
 class Rated(Measured, frozen=True, kw_only=True):
@@ -51,11 +51,26 @@ class Unscored(Measured, frozen=True, kw_only=True):
     reason: Reason
 
 
-class Summary(Rated, frozen=True, kw_only=True):
+class Voice(_Pulsed, frozen=True, kw_only=True):
+    """A tenth of a second of a task."""
+
+    session: str
+
+
+if TYPE_CHECKING:
+
+    class _Concluded(Rated, TaskFields, frozen=True, kw_only=True): ...
+
+else:
+    _Concluded = with_fields(Rated, TaskFields)
+
+
+class Summary(_Concluded, frozen=True, kw_only=True):
     """A minute with speech, or a session. Either `score` or `reason` is set."""
 
     id: str
     seq: int = 0  # Given by the store.
+    revision: int = 0  # Given by the store. Of two with one id, the higher stands.
     kind: Literal["minute", "session"]
     model: str
     model_version: str
@@ -66,10 +81,32 @@ class Summary(Rated, frozen=True, kw_only=True):
     score: Points | None
     severity: str | None
     probabilities: Mapping[str, float] | None
-    reason: Reason | None
+    reason: Literal[Reason, "cut_short"] | None
     session: str | None
     label: str | None
     speaker: Literal["enrolled", "unverified"] = "unverified"
     kinds: dict[SpeechKind, Share] = {}  # The scored speech, split.
     course: list[Stretch] = []  # Of a session.
     timed_out: bool = False  # A session that ran until the limit, with nobody to end it.
+    ended_by: Ending | None = None
+    cut_short: bool = False  # A session that was interrupted, or that missed some of its audio.
+    prompt: str | None = None
+    # The rest are a hearing model's.
+    method: Method | None = None
+    mbstoi: float | None = None
+    hasqi: float | None = None
+    dead_ear: Literal["left", "right"] | None = None
+    delay_ms: float | None = None
+    drift_ppm: float | None = None
+    gain_db: float | None = None
+    reference: str | None = None
+    sentence: str | None = None
+    snr: float | None = None
+
+
+class SessionResult(Summary, frozen=True, kw_only=True):
+    """The session that ended last. It does not wait for the store, so its `seq` may be 0."""
+
+
+class LatestSummary(Summary, frozen=True, kw_only=True):
+    """The newest stored summary, for a subscriber that comes late."""

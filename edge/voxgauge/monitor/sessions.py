@@ -126,7 +126,7 @@ class Listener:
 
     def session_so_far(self) -> list[Summary]:
         """The summaries that the session would give if it ended now. Without one, none."""
-        return self._summarizer.so_far(self.offset_s) if self._summarizer.session else []
+        return self._summarizer.so_far(self.offset_s, None) if self._summarizer.session else []
 
     def state(self) -> SessionState:
         session, offset_s = self._summarizer.session, self._scorer.offset_s

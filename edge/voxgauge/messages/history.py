@@ -1,0 +1,55 @@
+"""Messages that are read back from the history."""
+
+import datetime
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from voxgauge.messages.base import Message, Points
+from voxgauge.messages.commands import CommandId
+from voxgauge.messages.scores import Summary
+from voxgauge.results import Task
+
+
+class TaskDay(Struct, frozen=True, kw_only=True):
+    """One task's part of a day."""
+
+    score: Points | None
+    speech_s: float
+    sessions: int
+    measures: Mapping[str, float | None]
+
+
+class Day(Message, frozen=True, kw_only=True):
+    """The latest day on which speech counted. Its score is that of the task with most speech."""
+
+    model: str
+    date: datetime.date
+    task: Task
+    score: Points | None
+    speech_s: float
+    sessions: int
+    tasks: Mapping[Task, TaskDay]
+
+
+class ListedSession(Struct, frozen=True, kw_only=True):
+    """A session, a recording or a trial."""
+
+    id: str  # What `remove` takes.
+    kind: Literal["session", "recording", "trial"]
+    name: str | None
+    timed: bool  # If not, only its date is known.
+    counted: bool
+    not_counted: str | None
+    comparison: str | None
+    summary: Summary
+
+
+class SessionList(Message, frozen=True, kw_only=True):
+    """One page of the answer to `list_sessions`, the newest first."""
+
+    id: CommandId | None
+    page: int
+    pages: int
+    sessions: list[ListedSession]
