@@ -73,7 +73,7 @@ class Pulse(Struct, frozen=True, kw_only=True):
     level_dbfs: float
     level_db_spl: float | None = None
     pitch_hz: float | None = None  # None unless a voice is sounding.
-    # Of an exercise: how many were begun so far, and how long the present one has lasted.
+    # Of an exercise: how many were done so far, and how long the present one has lasted.
     repetitions: int | None = None
     held_s: float | None = None
 

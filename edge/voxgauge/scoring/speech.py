@@ -143,11 +143,17 @@ class SpeechScorer:
         return [model for model in self._models if self._step % model.hop_steps == 0]
 
     def _rate(self, models: list[SpeechModel], *, final: bool) -> list[Result]:
+        heard_s = self._resampler.received / self._sample_rate
+        offset_s = self._origin_s + min(self._step * STEP_SAMPLES / SAMPLE_RATE, heard_s)
+        if self.task and self.task.exercise:
+            window = self._track.samples()
+            return [
+                self.task.unrated(model.spec.name, offset_s, window[-model.hop_steps :])
+                for model in models
+            ]
         speech = self._detector.detect(self._least_presence)
         if self._measures:
             self._track.update(wanted=final or speech is not None)
-        heard_s = self._resampler.received / self._sample_rate
-        offset_s = self._origin_s + min(self._step * STEP_SAMPLES / SAMPLE_RATE, heard_s)
         results = [model.rate(speech, self._step, offset_s, final=final) for model in models]
         if self.task and models and models[0] is self._models[0]:
             self.task.note(results[0])

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 
 from voxgauge.measures import MEASURES, VoiceMeasures
 from voxgauge.models.spec import Scale
-from voxgauge.results import Outcome, Reason, Result
+from voxgauge.results import Outcome, Reason, Result, TaskFields
 
 # When most speech was declined for these reasons, the few windows that slipped through are suspect.
 _SPOILERS: tuple[Reason, ...] = ("too_noisy", "clipped", "other_speaker", "two_voices")
@@ -98,8 +98,12 @@ def conclude(verdict: Verdict, measures: VoiceMeasures, outcome: Outcome | None)
     found = asdict(outcome)
     if reason := found.pop("reason"):
         heard_s = verdict.speech_s + sum(verdict.unscored_s.values())
+        if outcome.takes is not None:
+            heard_s = sum(take.duration_s for take in outcome.takes)
         verdict = Verdict(reason=reason, unscored_s={reason: heard_s} if heard_s else {})
-    if reason not in ("other_speaker", "two_voices"):
+    if reason in ("other_speaker", "two_voices"):
+        found = asdict(TaskFields(task=outcome.task))
+    elif outcome.takes is None:
         for name, value in asdict(measures).items():
             if found[name] is None and outcome.task in MEASURES[name].tasks:
                 found[name] = value
