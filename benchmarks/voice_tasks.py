@@ -63,9 +63,10 @@ def vowels(recordings):
         pairs = [(outcome("vowel", each), praat_quality(each)) for each in cuts]
         pairs = [((o.cpps_db, o.hnr_db), theirs) for o, theirs in pairs if o.repetitions]
         for measure, (ours, theirs) in zip(("CPPS", "HNR"), np.array(pairs).T, strict=True):
+            errors = ours - theirs
             print(
                 f"  {measure} {name}, {len(pairs)} found: r {np.corrcoef(ours, theirs)[0, 1]:.3f},"
-                f" mean error {np.mean(ours - theirs):+.2f}, worst {abs(ours - theirs).max():.2f} dB"
+                f" mean error {errors.mean():+.2f}, worst {abs(errors).max():.2f} dB"
             )
 
 

@@ -17,7 +17,8 @@ PITCHES = slice(9, 9 + _CANDIDATES)
 STRENGTHS = slice(PITCHES.stop, PITCHES.stop + _CANDIDATES)
 WIDTH = STRENGTHS.stop
 BAND_EDGES_HZ = (50, 400, 800, 1300, 2000, 2800, 4000)
-VOICED = 0.45
+# The periodicity of a voice, and of its roughest moments.
+VOICED, ROUGHEST = 0.45, 0.33
 
 _LOWEST_HZ, _HIGHEST_HZ = 57, 1150
 _LENGTH, _FFT = 800, 1152
@@ -27,7 +28,9 @@ _SHORT /= np.sqrt(np.square(_SHORT).sum() * len(_SHORT) / 2)
 _LAGS = np.arange(SAMPLE_RATE // _HIGHEST_HZ - 1, SAMPLE_RATE // _LOWEST_HZ + 2)
 _TAPER = np.correlate(_WINDOW, _WINDOW, "full")[_LENGTH - 1 :]
 _TAPER = _TAPER[_LAGS] / _TAPER[0]
-_PITCHED = np.interp(np.fft.rfftfreq(_FFT, 1 / SAMPLE_RATE), [30, 55, 1800, 3500], [0, 1, 1, 0])
+_HZ = np.fft.rfftfreq(_FFT, 1 / SAMPLE_RATE)
+# The slope keeps a rough voice's ringing formant from passing for its pitch.
+_PITCHED = np.interp(_HZ, [30, 55, 1800, 3500], [0, 1, 1, 0]) / (1 + (_HZ / 400) ** 2)
 # A period's multiples correlate as well as the period does, so longer lags are handicapped.
 _OCTAVE_COST = 0.045
 _COST_PER_SEMITONE = 0.05

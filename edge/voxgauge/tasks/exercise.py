@@ -12,7 +12,17 @@ from voxgauge.measures import Part, add_part
 from voxgauge.models.backend import Backend
 from voxgauge.results import Outcome, Take
 from voxgauge.tasks import contour
-from voxgauge.tasks.contour import FRAME_S, PERIODICITY, POWER, SPAN, VOICED, Framer, decibels, runs
+from voxgauge.tasks.contour import (
+    FRAME_S,
+    PERIODICITY,
+    POWER,
+    ROUGHEST,
+    SPAN,
+    VOICED,
+    Framer,
+    decibels,
+    runs,
+)
 from voxgauge.tasks.meter import TaskMeter
 from voxgauge.tasks.sustained import is_background
 
@@ -27,7 +37,8 @@ _QUIETEST_POWER = 10 ** (-85 / 10)
 # A take this far under the loudest is the room, or someone across it.
 _FAINTEST_TAKE_DB = 22.0
 _FADE_DB = 0.1  # A frame.
-_ABOVE_FLOOR = 10 ** (3 / 10)
+_CLEAN = 0.7  # In periodicity.
+_ROUGH_MARGIN, _CLEAN_MARGIN = 10 ** (9 / 10), 10 ** (3 / 10)  # Over the room's power.
 
 
 class Measured(Struct, frozen=True):
@@ -44,7 +55,6 @@ class Exercise(TaskMeter, ABC):
     longest_break: ClassVar[int]
     # How far under its loud parts a take's voice may fall.
     depth_db: ClassVar[float]
-    least_periodicity: ClassVar[float] = VOICED
 
     def __init__(self, prompt: str | None, backend: Backend) -> None:
         self._framer, self._waiting = Framer(), np.zeros(0, np.float32)
@@ -142,9 +152,11 @@ class Exercise(TaskMeter, ABC):
 
     def _voiced(self) -> np.ndarray:
         power = self._frames[:, POWER]
-        periodic = self._frames[:, PERIODICITY] > self.least_periodicity
-        # Noise is periodic by chance for a frame or two.
-        voiced = periodic & (power > _QUIETEST_POWER)
+        periodic = self._frames[:, PERIODICITY] > ROUGHEST
+        floor = self._floor if math.isfinite(self._floor) else 0.0
+        # Noise is weakly periodic by chance, so a rough voice must stand well clear of it.
+        margin = np.where(self._frames[:, PERIODICITY] > _CLEAN, _CLEAN_MARGIN, _ROUGH_MARGIN)
+        voiced = periodic & (power > np.maximum(margin * floor, _QUIETEST_POWER))
         if len(voiced) < 5:
             return np.zeros(len(voiced), bool)
         voiced &= np.convolve(voiced, np.ones(5), "same") >= 3
@@ -155,13 +167,12 @@ class Exercise(TaskMeter, ABC):
         before = np.maximum.accumulate(loud + slope) - slope
         after = np.maximum.accumulate((loud - slope)[::-1])[::-1] + slope
         voiced &= levels > np.maximum(before, after) - self.depth_db
-        return np.asarray(voiced & (power > _ABOVE_FLOOR * self._floor_if_known()))
-
-    def _floor_if_known(self) -> float:
-        return self._floor if math.isfinite(self._floor) else 0.0
+        return np.asarray(voiced)
 
     def _take(self, start: int, end: int, voiced: np.ndarray) -> Measured | None:
         frames, voiced = self._frames[start:end], voiced[start:end]
+        if np.median(frames[voiced, PERIODICITY]) < VOICED:
+            return None
         if (values := self.measure(frames, voiced)) is None:
             return None
         power = float(frames[voiced, POWER].mean())

@@ -13,6 +13,7 @@ _SHORTEST, _SHORTEST_PIECE = 40, 12
 _LARGEST_STEP_SEMITONES = 1.0
 _LEAST_SMOOTH_SHARE = 0.6
 _MOST_RESTLESS_DB = 5.0
+_WIDER_THAN_A_WORD_SEMITONES = 10.0
 _OCTAVE_WITHIN_SEMITONES = 1.5
 
 
@@ -30,7 +31,11 @@ class GlideMeter(Exercise):
         if sum(map(len, pieces)) < _LEAST_SMOOTH_SHARE * len(frames):
             return None
         pitches = np.concatenate([_median_of_three(each) for each in _rejoined(pieces)])
-        if restlessness_db(frames) > _MOST_RESTLESS_DB or is_hum(frames, pitches):
+        # In a quick glide the spectrum moves as in talk, but the pitch never breaks.
+        unbroken = len(pieces) == 1 and np.ptp(pitches) > _WIDER_THAN_A_WORD_SEMITONES
+        if (restlessness_db(frames) > _MOST_RESTLESS_DB and not unbroken) or is_hum(
+            frames, pitches
+        ):
             return None
         return {
             "repetitions": 1,

@@ -3,13 +3,12 @@
 import numpy as np
 
 from voxgauge.features import Floats
-from voxgauge.tasks.contour import BANDS, PERIODICITY, PITCHES, decibels
+from voxgauge.tasks.contour import BANDS, PERIODICITY, PITCHES, VOICED, decibels
 
 _GROUP = 6  # Frames.
 # Bands this far under the strongest hold mostly noise, whose changes mean nothing.
 _DEPTH = 10 ** (-30 / 10)
 _STEADIEST_VOICE_SEMITONES = 0.06
-_NOISE_PERIODICITY = 0.35
 _MAINS = 12 * np.log2([60, 100, 120, 150, 180])
 
 
@@ -30,7 +29,7 @@ def is_hum(frames: Floats, pitches: Floats) -> bool:
 
 def is_background(frames: Floats) -> bool:
     """Whether these frames hold only noise, or the hum of the mains."""
-    if frames[:, PERIODICITY].mean() < _NOISE_PERIODICITY:
+    if frames[:, PERIODICITY].mean() < VOICED:
         return True
     pitches = frames[:, PITCHES.start]
     return bool(np.abs(pitches.mean() - _MAINS).min() < 0.1) and is_hum(frames, pitches)

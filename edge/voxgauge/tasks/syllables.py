@@ -11,7 +11,8 @@ from voxgauge.tasks.exercise import Exercise
 _FEWEST = 3
 # A dip parts two syllables if it is this share of the run's deep ones, within these limits.
 _DIP_SHARE, _LEAST_DIP_DB, _MOST_DIP_DB = 0.4, 3.0, 10.0
-_FAINTEST_DB = 16.0  # Under the typical syllable.
+_FAINTEST_DB, _FAINTEST_WHISPER_DB = 20.0, 10.0  # Under the loud syllables.
+_NEAREST_SHARE = 0.4  # Of the usual interval.
 _ONSET_DB = 8.0  # Under its own peak.
 # In frames.
 _SHORTEST_INTERVAL, _VOICE_REACH = 7, 3
@@ -47,19 +48,26 @@ def _onsets(levels: Floats, voiced: np.ndarray) -> list[float]:
     dips = [min(levels[a], levels[b]) - levels[a:b].min() for a, b in pairwise(found)]
     # A slow syllable wavers, and a fast one in a room hardly fades, so no one depth suits both.
     dip_db = np.clip(_DIP_SHARE * np.percentile(dips, 85), _LEAST_DIP_DB, _MOST_DIP_DB)
-    found = [
-        peak
-        for peak in _peaks(levels, float(dip_db))
-        if voiced[max(peak - _VOICE_REACH, 0) : peak + _VOICE_REACH + 1].sum() >= _VOICE_REACH
-    ]
-    faintest = np.percentile(levels[found], 75) - _FAINTEST_DB if found else 0
+    if len(found := _peaks(levels, float(dip_db))) < _FEWEST:
+        return []
+    loud = np.sort(levels[found])[-_FEWEST]
+
+    def is_syllable(peak: int) -> bool:
+        near = voiced[max(peak - _VOICE_REACH, 0) : peak + _VOICE_REACH + 1]
+        depth_db = _FAINTEST_DB if near.sum() >= _VOICE_REACH else _FAINTEST_WHISPER_DB
+        if peak < _VOICE_REACH:  # The end of a syllable that the recording began in.
+            depth_db = _FAINTEST_WHISPER_DB
+        return bool(levels[peak] > loud - depth_db)
+
+    if len(found := list(filter(is_syllable, found))) < _FEWEST:
+        return []
+    # A burst or a crack of the voice comes much sooner than the next syllable would.
+    nearest = max(_NEAREST_SHARE * float(np.median(np.diff(found))), _SHORTEST_INTERVAL)
     onsets: list[float] = []
-    earlier = 0
-    for peak in (each for each in found if levels[each] > faintest):
+    for earlier, peak in pairwise([0, *found]):
         onset = _onset(levels, earlier, peak)
-        if not onsets or onset - onsets[-1] >= _SHORTEST_INTERVAL:
+        if not onsets or onset - onsets[-1] >= nearest:
             onsets.append(onset)
-        earlier = peak
     return onsets
 
 

@@ -10,7 +10,7 @@ from voxgauge.tasks.contour import SPAN, middle, peaks
 
 # The cepstrum is of the band under 5 kHz, so its quefrencies are 0.1 ms apart.
 _CEPSTRAL_RATE = 10_000
-_BINS = SPAN * _CEPSTRAL_RATE // SAMPLE_RATE // 2 + 1
+_BINS, _FFT = 513, 1638  # Praat's spacing of bins, which matters for a high voice.
 _GAUSSIAN = (np.exp(-48 * np.linspace(-0.5, 0.5, SPAN) ** 2) - np.exp(-12)).astype(np.float32)
 _EMPHASIS = np.abs(1 - np.exp(-2 * np.pi * 50 / _CEPSTRAL_RATE - 1j * np.linspace(0, np.pi, _BINS)))
 _SMOOTHING = np.array([0.5, *[1] * 9, 0.5]) / 10  # Over 1 ms.
@@ -37,7 +37,7 @@ _INTERPOLATION = _interpolation()
 
 def cepstral_prominence(rows: Floats) -> Floats:
     """In dB, for rows of SPAN samples."""
-    spectra = np.abs(np.fft.rfft(rows * _GAUSSIAN)[:, :_BINS]) * _EMPHASIS
+    spectra = np.abs(np.fft.rfft(rows * _GAUSSIAN, _FFT)[:, :_BINS]) * _EMPHASIS
     cepstra = np.fft.irfft(np.log(spectra + 1e-12))[:, :_BINS] ** 2
     reach = len(_SMOOTHING) // 2
     padded = np.pad(cepstra, ((0, 0), (reach, reach)), mode="edge")

@@ -22,12 +22,11 @@ _ON_ONE_NOTE_SHARE = 0.8
 class VowelMeter(Exercise):
     longest_break = 25  # A tired voice cracks without ending.
     depth_db = 28.0
-    least_periodicity = 0.35
 
     def analyse(self, rows: Floats) -> Floats:
         frames = contour.analyse(rows)
         quality = np.zeros((len(rows), 2), np.float32)
-        if (periodic := frames[:, PERIODICITY] > self.least_periodicity).any():
+        if (periodic := frames[:, PERIODICITY] > contour.ROUGHEST).any():
             quality[periodic, 0] = cepstral_prominence(rows[periodic])
             quality[periodic, 1] = harmonicity(rows[periodic])
         return np.hstack([frames, quality])
