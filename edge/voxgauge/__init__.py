@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from voxgauge.errors import AudioError, BackendError, BundleError, SettingsError, VoxgaugeError
 
 if TYPE_CHECKING:
+    from voxgauge.intrusive import CleanSentence, ReferenceTrial, load_reference
     from voxgauge.models.backend import Backend
     from voxgauge.results import Result
     from voxgauge.scoring.files import FileScore, FileScorer, score_file
@@ -17,22 +18,28 @@ __all__ = [
     "Backend",
     "BackendError",
     "BundleError",
+    "CleanSentence",
     "FileScore",
     "FileScorer",
+    "ReferenceTrial",
     "Result",
     "Scorer",
     "SettingsError",
     "VoxgaugeError",
+    "load_reference",
     "score_file",
 ]
 
 # Imported on first use, so that the command can limit BLAS threads before NumPy loads.
 _MODULES = {
     "Backend": "models.backend",
+    "CleanSentence": "intrusive",
     "FileScore": "scoring.files",
     "FileScorer": "scoring.files",
+    "ReferenceTrial": "intrusive",
     "Result": "results",
     "Scorer": "scoring.scorer",
+    "load_reference": "intrusive",
     "score_file": "scoring.files",
 }
 

@@ -22,6 +22,7 @@ Reason = Literal[
 ]
 SpeechKind = Literal["words", "connected"]
 Method = Literal["blind", "haspi"]
+Side = Literal["left", "right"]
 
 _Key = TypeVar("_Key")
 
@@ -64,6 +65,26 @@ class Result(Struct, frozen=True, kw_only=True):
     left: float | None = None
     right: float | None = None
     ears: "tuple[Result, ...]" = ()  # Each ear's own result, since each weighs its own speech.
+
+
+class Rating(Struct, frozen=True, kw_only=True):
+    """A recording beside its clean sentence. Either `score` or `reason` is set."""
+
+    method: Method = "haspi"
+    score: float | None = None  # HASPI times 100, of the better ear.
+    left: float | None = None
+    right: float | None = None
+    mbstoi: float | None = None  # From 0 to 1. None for under 0.4 s of speech.
+    hasqi: float | None = None  # From 0 to 1, of the ear in which it is higher.
+    dead_ear: Side | None = None
+    reason: Reason | None = None
+    speech_s: float = 0.0
+    unscored_s: Mapping[Reason, float] = {}
+    level_dbfs: float | None = None  # These two and the gain are the better ear's.
+    level_db_spl: float | None = None
+    gain_db: float | None = None  # Of the sentence, over its level in the reference.
+    delay_ms: float | None = None  # Of the reference's start, from the recording's.
+    drift_ppm: float | None = None  # Positive if the recording is longer.
 
 
 class Pulse(Struct, frozen=True, kw_only=True):

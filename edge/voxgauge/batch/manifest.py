@@ -13,9 +13,13 @@ from voxgauge.batch.pool import Job
 from voxgauge.errors import SettingsError
 from voxgauge.hearing import HearingLoss, check_full_scale
 from voxgauge.hearing.channels import parse_ears
+from voxgauge.tasks import check_task
 
 _FILE_COLUMNS = ("file", "path", "filename", "file_name", "filepath", "file_path")
-_OPTIONS = ("hearing_loss", "hearing_loss_left", "hearing_loss_right", "full_scale_db_spl", "ears")
+_OPTIONS = (
+    *("hearing_loss", "hearing_loss_left", "hearing_loss_right", "full_scale_db_spl", "ears"),
+    *("reference", "task", "prompt", "recorded_at"),
+)
 # By the name without its underscores.
 _SPELLINGS = {name.replace("_", ""): name for name in _OPTIONS} | {
     "audiogram": "hearing_loss",
@@ -25,8 +29,10 @@ _SPELLINGS = {name.replace("_", ""): name for name in _OPTIONS} | {
     **dict.fromkeys(["audiogramleft", "leftaudiogram"], "hearing_loss_left"),
     **dict.fromkeys(["audiogramright", "rightaudiogram"], "hearing_loss_right"),
     "fullscale": "full_scale_db_spl",
+    **dict.fromkeys(["referencefile", "referencepath", "cleanreference"], "reference"),
 }
 _parse_loss = lru_cache(1024)(HearingLoss.parse)
+_check_task = lru_cache(4096)(check_task)
 
 
 def read_manifest(path: Path, usual: Job) -> list[Job]:
@@ -39,7 +45,7 @@ def read_manifest(path: Path, usual: Job) -> list[Job]:
                 raise SettingsError("two columns give the same setting")
             if not jobs:
                 _refuse_misspelt(cells)
-            jobs.append(_job(path.parent, cells, usual))
+            jobs.append(_job(path.parent, cells, replace(usual, line=line)))
         except SettingsError as error:
             raise SettingsError(f"{path}, line {line}: {error}") from error
     if not jobs:
@@ -48,33 +54,54 @@ def read_manifest(path: Path, usual: Job) -> list[Job]:
 
 
 def _refuse_misspelt(cells: Mapping[str, str]) -> None:
-    """Taken for a note, such a column would leave every file scored for normal hearing."""
+    """Taken for a note, such a column would leave every file scored in the wrong way."""
     notes = [name for name in cells if name not in _OPTIONS]
-    for option in ("hearing_loss", "full_scale_db_spl"):
-        alike = [name for name in notes if option in name]
-        alike += difflib.get_close_matches(option, notes, 1, 0.8)
+    for option in ("hearing_loss", "full_scale_db_spl", "reference"):
+        # These are likely notes, as in `preference` or `reference_level`.
+        loose = option != "reference"
+        alike = [name for name in notes if option in name and loose]
+        others = [name for name in notes if option not in name or name == f"{option}s"]
+        alike += difflib.get_close_matches(option, others, 1, 0.8)
         if alike and option not in cells:
             raise SettingsError(f"unknown column {alike[0]!r}; did you mean {option!r}?")
 
 
 def _job(folder: Path, cells: dict[str, str], usual: Job) -> Job:
     file = cells.pop(next(name for name in _FILE_COLUMNS if name in cells))
-    both, left, right, full_scale, ears = (cells.pop(name, "") for name in _OPTIONS)
+    both, left, right, full_scale, ears, reference, task, prompt, recorded_at = (
+        cells.pop(name, "") for name in _OPTIONS
+    )
     if not file:
         raise SettingsError("has no file name")
-    if not file.replace("\N{NO-BREAK SPACE}", " ").isprintable():
-        raise SettingsError("the file name holds control codes or line ends")
     if (left or right) and (both or not (left and right)):
         raise SettingsError("give hearing_loss, or both hearing_loss_left and hearing_loss_right")
     loss = f"left={left} right={right}" if left else both
+    task = task or usual.task or ""
+    # The flag's prompt is not for a row that names another task.
+    text = prompt or (usual.prompt if task.lower() in (usual.task or "", "reading") else None)
+    if prompt and task.lower() in ("", "speech"):  # Corpora list what was said, read or not.
+        cells["prompt"], text = prompt, None
+    checked = _check_task(task or "speech", text)
     return replace(
         usual,
-        file=folder / file.replace("\\", "/"),
+        file=_path(folder, file),
+        reference=_path(folder, reference) if reference else usual.reference,
+        # A column of this name may as well hold the target sentence, so it stays a note too.
+        target="louder" if cells.get("target", "").lower() == "louder" else usual.target,
+        task=checked if task else None,
+        prompt=text,
+        recorded_at=recorded_at or usual.recorded_at,
         hearing_loss=_parse_loss(loss) if loss else usual.hearing_loss,
         full_scale_db_spl=_level(full_scale) if full_scale else usual.full_scale_db_spl,
         ears=parse_ears(ears) if ears else usual.ears,
         notes=cells,
     )
+
+
+def _path(folder: Path, name: str) -> Path:
+    if not name.replace("\N{NO-BREAK SPACE}", " ").isprintable():
+        raise SettingsError("a file's name holds control codes or line ends")
+    return folder / name.replace("\\", "/")
 
 
 def _level(text: str) -> float:

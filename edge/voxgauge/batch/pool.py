@@ -12,16 +12,19 @@ from pathlib import Path
 from msgspec import Struct
 
 from voxgauge.errors import AudioError, VoxgaugeError
-from voxgauge.hearing import HearingLoss
+from voxgauge.hearing import HearingLoss, Target
 from voxgauge.hearing.channels import Ears
 from voxgauge.models.backend import CPU, Backend
 from voxgauge.profile import Profile
+from voxgauge.results import Task
 from voxgauge.scoring.files import FileScore, FileScorer
 from voxgauge.sources.decoding import AUDIO_SUFFIXES
 
 # A worker takes about as long to start as this much audio takes to score.
 _BYTES_FOR_A_WORKER = 8 << 20
 _BYTES_TO_OPEN_A_FILE = 64 << 10
+_BYTES_FOR_A_REFERENCE = 1 << 20  # More work for each file, but also a slower start.
+_MOST_PROCESSES = 61 if os.name == "nt" else 256  # Windows cannot wait for more.
 
 
 class Loadout(Struct, frozen=True):
@@ -43,6 +46,12 @@ class Job(Struct, frozen=True):
     ears: Ears | None = None
     hearing_loss: HearingLoss | None = None
     full_scale_db_spl: float | None = None
+    target: Target | None = None
+    reference: Path | None = None
+    task: Task | None = None  # None is speech, unless the caller has a default of its own.
+    prompt: str | None = None
+    recorded_at: str | None = None  # As a manifest has it. Only the history has a use for it.
+    line: int = 0  # In the manifest.
     notes: dict[str, str] = {}  # A manifest's other cells.
 
 
@@ -98,7 +107,8 @@ def _useful_processes(jobs: Sequence[Job]) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     sizes = (job.file.stat().st_size for job in jobs if os.access(job.file, os.R_OK))
     work = sum(sizes) + len(jobs) * _BYTES_TO_OPEN_A_FILE
-    return min(cores or 1, work // _BYTES_FOR_A_WORKER)
+    work += sum(_BYTES_FOR_A_REFERENCE for job in jobs if job.reference)
+    return min(cores or 1, _MOST_PROCESSES, work // _BYTES_FOR_A_WORKER)
 
 
 @cache
@@ -110,10 +120,14 @@ def _score(loadout: Loadout, job: Job) -> list[FileScore] | AudioError:
     try:
         return _scorer(loadout).score(
             job.file,
+            task=job.task or "speech",
+            prompt=job.prompt,
             channel=job.channel,
             ears=job.ears,
             hearing_loss=job.hearing_loss,
             full_scale_db_spl=job.full_scale_db_spl,
+            target=job.target,
+            reference=job.reference,
         )
     except AudioError as error:
         return error

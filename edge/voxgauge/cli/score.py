@@ -12,6 +12,7 @@ from voxgauge.cli import options
 from voxgauge.cli.output import complain
 from voxgauge.cli.score_rows import Layout, Row
 from voxgauge.errors import AudioError, SettingsError
+from voxgauge.measures import TASKS
 
 if TYPE_CHECKING:
     from voxgauge.batch.pool import Job
@@ -24,8 +25,23 @@ _MANIFEST_SUFFIXES = (".csv", ".tsv")
 @click.argument("paths", nargs=-1, type=Path, metavar="PATH...")
 @click.option("--manifest", type=Path, metavar="FILE", help="A table of files, one a row.")
 @options.model
+@click.option(
+    "--task",
+    type=click.Choice(TASKS, case_sensitive=False),
+    help="What the person was asked to do. Default: speech.",
+)
+@click.option("--prompt", metavar="TEXT", help="The text of the task reading.")
 @options.channel
 @options.rig
+@click.option(
+    "--reference",
+    type=Path,
+    metavar="FILE",
+    help="The clean sentence. It gives HASPI, MBSTOI and HASQI.",
+)
+@click.option(
+    "--target", metavar="louder", help="Of two talkers with no reference, score the louder."
+)
 @options.backend
 @options.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
@@ -55,7 +71,8 @@ def score(
 ) -> None:
     """Give each audio file one result. Folders are walked, and a .csv or .tsv is a manifest."""
     from voxgauge.batch.pool import Loadout, score_files
-    from voxgauge.hearing.channels import NEEDS_HEARING_MODEL
+    from voxgauge.hearing.channels import HEARING_MODEL, NEEDS_HEARING_MODEL
+    from voxgauge.intrusive import require_rig_extra
     from voxgauge.models.backend import Backend
     from voxgauge.models.bundle import DEFAULT_MODEL
 
@@ -64,18 +81,24 @@ def score(
     if as_json and as_csv:
         raise click.UsageError("give --json or --csv, not both")
     profile = _profile(state_dir) if use_profile or state_dir else None
-    loadout = Loadout(model or (DEFAULT_MODEL,), profile, Backend(backend or "cpu", delegate))
     jobs, errors = _jobs(paths, manifest, _usual_job(**for_each_file))
+    if referenced := any(job.reference for job in jobs):
+        require_rig_extra()
+    models = model or (HEARING_MODEL if referenced else DEFAULT_MODEL,)
+    loadout = Loadout(models, profile, Backend(backend or "cpu", delegate))
     kinds = loadout.kinds()
     if "hearing" not in kinds and any(
-        j.ears or j.hearing_loss or j.full_scale_db_spl for j in jobs
+        j.ears or j.hearing_loss or j.full_scale_db_spl or j.target or j.reference for j in jobs
     ):
         raise SettingsError(NEEDS_HEARING_MODEL)
+    tasks = {job.task or "speech" for job in jobs}
+    if "speech" not in kinds and (others := tasks - {"speech"}):
+        raise SettingsError(f"the task {min(others)} needs a speech model")
     if any(job.channel and job.ears for job in jobs):
         raise SettingsError("give channel or ears, not both")
     for error in errors:
         complain(str(error))
-    layout = Layout(kinds, (name for job in jobs for name in job.notes))
+    layout = Layout(kinds, jobs)
 
     def rows() -> Iterator[Row]:
         outcomes = score_files(jobs, loadout, processes=processes)
@@ -88,22 +111,30 @@ def score(
                 errors.append(outcome)
                 complain(str(outcome))
             else:
-                yield from (layout.row(verdict, job.notes) for verdict in outcome)
+                yield from (layout.row(verdict, job) for verdict in outcome)
 
     (layout.print_json if as_json else layout.print_csv if as_csv else layout.print_table)(rows())
     sys.exit(1 if errors else 0)
 
 
 def _usual_job(
-    channel: int | None, ears: str | None, hearing_loss: str | None, full_scale_db_spl: float | None
+    ears: str | None,
+    hearing_loss: str | None,
+    target: str | None,
+    **as_given: Any,
 ) -> "Job":
     from voxgauge.batch.pool import Job
-    from voxgauge.hearing import HearingLoss, check_full_scale
+    from voxgauge.hearing import HearingLoss, check_full_scale, parse_target
     from voxgauge.hearing.channels import parse_ears
 
-    check_full_scale(full_scale_db_spl)
-    loss = None if hearing_loss is None else HearingLoss.parse(hearing_loss)
-    return Job(Path(), channel, None if ears is None else parse_ears(ears), loss, full_scale_db_spl)
+    check_full_scale(as_given["full_scale_db_spl"])
+    return Job(
+        Path(),
+        ears=None if ears is None else parse_ears(ears),
+        hearing_loss=None if hearing_loss is None else HearingLoss.parse(hearing_loss),
+        target=parse_target(target),
+        **as_given,
+    )
 
 
 def _jobs(
@@ -112,6 +143,7 @@ def _jobs(
     from msgspec.structs import replace
 
     from voxgauge.batch.pool import find_audio
+    from voxgauge.tasks import check_task
 
     jobs, errors = [], []
     for path in [*paths, *([manifest] if manifest else [])]:
@@ -120,6 +152,7 @@ def _jobs(
 
             jobs += read_manifest(path, usual)
             continue
+        check_task(usual.task or "speech", usual.prompt)
         for found in find_audio([path]):
             if isinstance(found, AudioError):
                 errors.append(found)

@@ -10,6 +10,7 @@ A listener's score is that of the better ear. `level` defines `full_scale_db_spl
 from voxgauge.hearing.ear import Ear
 from voxgauge.hearing.level import check_full_scale, comfortable_db_spl
 from voxgauge.hearing.loss import FREQUENCIES_HZ, GRADES, Audiogram, HearingLoss
+from voxgauge.hearing.target import Target, parse_target
 
 __all__ = [
     "FREQUENCIES_HZ",
@@ -17,6 +18,8 @@ __all__ = [
     "Audiogram",
     "Ear",
     "HearingLoss",
+    "Target",
     "check_full_scale",
     "comfortable_db_spl",
+    "parse_target",
 ]

@@ -1,13 +1,17 @@
 """Which channels of an interface are the left and the right ear."""
 
 import re
+from collections.abc import Sequence
 
 from voxgauge.errors import AudioError, SettingsError
 from voxgauge.features import Floats
+from voxgauge.results import Side
 
 Ears = tuple[int, int]  # Counted from 1.
+HEARING_MODEL = "hearing"  # The shipped one, which a reference implies.
 NEEDS_HEARING_MODEL = (
-    "hearing_loss, full_scale_db_spl and ears are for a hearing model: add --model hearing"
+    "hearing_loss, full_scale_db_spl, ears, target and reference are for a hearing model:"
+    " add --model hearing"
 )
 
 
@@ -20,6 +24,13 @@ def parse_ears(value: object) -> Ears:
             f"ears {text[:40]!r}: give the left and the right channel, counted from 1, as in 3,4"
         )
     return int(match[1]), int(match[2])
+
+
+def dead_ear(alive: Sequence[bool]) -> Side | None:
+    """The one ear of two that is silent, from whether the left and the right have a signal."""
+    if len(alive) < 2 or alive[0] == alive[1]:
+        return None
+    return "right" if alive[0] else "left"
 
 
 def pick_ears(samples: Floats, ears: Ears | None) -> Floats:

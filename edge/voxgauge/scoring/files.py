@@ -6,11 +6,13 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from voxgauge.errors import AudioError, SettingsError
-from voxgauge.hearing.channels import Ears
+from voxgauge.hearing import Target
+from voxgauge.hearing.channels import HEARING_MODEL, NEEDS_HEARING_MODEL, Ears
+from voxgauge.intrusive import CleanSentence, ReferenceTrial, load_reference
 from voxgauge.models.backend import CPU, Backend
 from voxgauge.models.bundle import DEFAULT_MODEL
 from voxgauge.profile import Profile
-from voxgauge.results import Reason, Result, Task, TaskFields
+from voxgauge.results import Method, Rating, Reason, Result, Side, Task, TaskFields
 from voxgauge.scoring.scorer import Scorer
 from voxgauge.scoring.verdict import Tally, conclude
 from voxgauge.sources import pick_channel
@@ -30,10 +32,19 @@ class FileScore(TaskFields, frozen=True, kw_only=True):
     speech_s: float  # The speech behind the score.
     unscored_s: Mapping[Reason, float]  # The rest of the speech, by reason.
     duration_s: float
-    left: float | None = None  # These four are a hearing model's.
+    left: float | None = None  # The rest are a hearing model's.
     right: float | None = None
     hearing_loss: str | None = None
     full_scale_db_spl: float | None = None
+    method: Method | None = None
+    dead_ear: Side | None = None
+    target: Target | None = None
+    reference: str | None = None  # These come with a reference, as in `Rating`.
+    mbstoi: float | None = None
+    hasqi: float | None = None
+    gain_db: float | None = None
+    delay_ms: float | None = None
+    drift_ppm: float | None = None
 
 
 class FileScorer:
@@ -64,32 +75,44 @@ class FileScorer:
         ears: Ears | None = None,
         hearing_loss: object = None,
         full_scale_db_spl: float | None = None,
+        target: Target | None = None,
+        reference: str | Path | None = None,
     ) -> list[FileScore]:
         """One verdict for each model. `channel` counts from 1; by default the loudest is used.
 
         `task` and `prompt` are as in `Scorer.set_task`.
-        The other options are for hearing models, as in `Scorer.set_rig`.
+        The other options are for hearing models, as in `Scorer.set_rig`. With the file of the
+        clean sentence as `reference`, their scores are HASPI's.
         Raises AudioError, naming the file, if it cannot be read.
         """
         if channel and ears:
             raise SettingsError("give channel or ears, not both")
         scorer = self._scorer
         scorer.reset()
-        scorer.set_rig(hearing_loss=hearing_loss, full_scale_db_spl=full_scale_db_spl, ears=ears)
+        scorer.set_rig(
+            hearing_loss=hearing_loss, full_scale_db_spl=full_scale_db_spl, ears=ears, target=target
+        )
         scorer.set_task(task, prompt)
+        if reference is not None and not scorer.conditions.hearing_loss:
+            raise SettingsError(NEEDS_HEARING_MODEL)
+        sentence = None if reference is None else load_reference(reference)
         tallies = {name: Tally(spec.scale) for name, spec in self.specs.items()}
         measures = {name: MeasureTally() for name in self.specs}
-        for result in self._results(Path(path), channel):
-            tallies[result.model].add(result)
-            measures[result.model].add(result)
+        rig = asdict(scorer.conditions) | {"method": "blind", "target": scorer.target}
+        for result in self._results(Path(path), channel, sentence):
+            if isinstance(result, Rating):
+                rig |= asdict(result) | {"reference": str(reference), "target": None}
+            else:
+                tallies[result.model].add(result)
+                measures[result.model].add(result)
         outcome = scorer.outcome()
         return [
             FileScore(
                 file=str(path),
                 model=name,
                 duration_s=scorer.offset_s,
-                **conclude(tallies[name].verdict(), measures[name].measures(), outcome),
-                **(asdict(scorer.conditions) if spec.kind == "hearing" else {}),
+                **conclude(tallies[name].verdict(), measures[name].measures(), outcome)
+                | (rig if spec.kind == "hearing" else {}),
             )
             for name, spec in self.specs.items()
         ]
@@ -101,30 +124,45 @@ class FileScorer:
         """As `Scorer.learned_profile`, after the last file."""
         return self._scorer.learned_profile()
 
-    def _results(self, path: Path, channel: int | None) -> Iterator[Result]:
+    def _results(
+        self, path: Path, channel: int | None, sentence: CleanSentence | None
+    ) -> Iterator[Result | Rating]:
         with open_recording(path) as recording:
             self._scorer.reset(recording.sample_rate)
+            options = asdict(self._scorer.conditions) | {"ears": self._scorer.ears}
+            trial = ReferenceTrial(sentence, recording.sample_rate, **options) if sentence else None
             for block in recording.blocks:
-                yield from self._scorer.push(pick_channel(block, channel))
+                samples = pick_channel(block, channel)
+                yield from self._scorer.push(samples)
+                if trial:
+                    trial.push(samples)
             if not self._scorer.offset_s:
                 raise AudioError("the file holds no samples")
             yield from self._scorer.flush()
+        if trial:
+            yield trial.finish()
 
 
 def score_file(
     path: str | Path,
     *,
-    model: str | Path = DEFAULT_MODEL,
+    model: str | Path | None = None,
     task: Task = "speech",
     prompt: str | None = None,
     channel: int | None = None,
     ears: Ears | None = None,
     hearing_loss: object = None,
     full_scale_db_spl: float | None = None,
+    target: Target | None = None,
+    reference: str | Path | None = None,
     profile: Profile | None = None,
     backend: Backend = CPU,
 ) -> FileScore:
-    """Rate one file. For many files or several models, keep a FileScorer."""
+    """Rate one file. For many files or several models, keep a FileScorer.
+
+    The model is the default one, or with a `reference` the shipped hearing model.
+    """
+    model = model or (DEFAULT_MODEL if reference is None else HEARING_MODEL)
     (verdict,) = FileScorer(model, profile=profile, backend=backend).score(
         path,
         task=task,
@@ -133,5 +171,7 @@ def score_file(
         ears=ears,
         hearing_loss=hearing_loss,
         full_scale_db_spl=full_scale_db_spl,
+        target=target,
+        reference=reference,
     )
     return verdict

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from voxgauge.errors import AudioError, BundleError, SettingsError
 from voxgauge.features import SAMPLE_RATE
-from voxgauge.hearing import HearingLoss
+from voxgauge.hearing import HearingLoss, Target, parse_target
 from voxgauge.hearing.channels import NEEDS_HEARING_MODEL, Ears, parse_ears, pick_ears
 from voxgauge.models.backend import CPU, Backend
 from voxgauge.models.bundle import DEFAULT_MODEL, Bundle
@@ -29,8 +29,8 @@ class Scorer:
     `models` holds names of shipped models or bundle folders. Only scored windows are returned,
     unless `include_declined` asks for one result a hop, with a `reason` where there is no score.
     `measures=False` saves the work of pitch, timing and finding held vowels, which may then be
-    scored. `profile` is as for `set_profile`, for recordings. `hearing_loss`, `full_scale_db_spl`
-    and `ears` are as for `set_rig`, and `task` and `prompt` as for `set_task`.
+    scored. `profile` is as for `set_profile`, for recordings. `hearing_loss`, `full_scale_db_spl`,
+    `ears` and `target` are as for `set_rig`, and `task` and `prompt` as for `set_task`.
     """
 
     def __init__(
@@ -46,6 +46,7 @@ class Scorer:
         hearing_loss: object = None,
         full_scale_db_spl: float | None = None,
         ears: Ears | None = None,
+        target: Target | None = None,
         backend: Backend = CPU,
     ) -> None:
         wanted = [models] if isinstance(models, str | Path) else list(models)
@@ -64,7 +65,9 @@ class Scorer:
         self._received = self._channels = 0
         self.set_profile(profile)
         self.reset(sample_rate)
-        self.set_rig(hearing_loss=hearing_loss, full_scale_db_spl=full_scale_db_spl, ears=ears)
+        self.set_rig(
+            hearing_loss=hearing_loss, full_scale_db_spl=full_scale_db_spl, ears=ears, target=target
+        )
         self.set_task(task, prompt)
 
     @property
@@ -78,23 +81,26 @@ class Scorer:
         hearing_loss: object = None,
         full_scale_db_spl: float | None = None,
         ears: Ears | None = None,
+        target: Target | None = None,
     ) -> None:
         """What hearing models assume. Call it straight after `flush` or `reset`.
 
         `hearing_loss` is anything that `HearingLoss.parse` reads, and none by default.
         `full_scale_db_spl` is the sound level at 0 dBFS; without it the level is taken to be
-        comfortable. `ears` are the left and right channels, counted from 1.
+        comfortable. `ears` are the left and right channels, counted from 1. Two talkers get
+        no score, unless `target` is "louder".
 
         Raises SettingsError, and changes nothing, for a wrong value or without a hearing model.
         """
         if self._received:
             raise SettingsError("flush the scorer before changing its hearing loss, level or ears")
-        if not self._binaural and (hearing_loss, full_scale_db_spl, ears) != (None, None, None):
+        if not self._binaural and (hearing_loss, full_scale_db_spl, ears, target) != (None,) * 4:
             raise SettingsError(NEEDS_HEARING_MODEL)
         loss, ears = HearingLoss.parse(hearing_loss), None if ears is None else parse_ears(ears)
+        target = parse_target(target)
         for path in self._binaural:
-            path.set_listener(loss, full_scale_db_spl)
-        self.ears = ears
+            path.set_listener(loss, full_scale_db_spl, target)
+        self.ears, self.target = ears, target
         self.conditions = (
             Conditions(str(loss), full_scale_db_spl) if self._binaural else Conditions()
         )

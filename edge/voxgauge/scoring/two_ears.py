@@ -6,7 +6,7 @@ from itertools import zip_longest
 from msgspec.structs import replace
 
 from voxgauge.features import Floats
-from voxgauge.hearing import Ear, HearingLoss, check_full_scale
+from voxgauge.hearing import Ear, HearingLoss, Target, check_full_scale
 from voxgauge.models.bundle import Bundle
 from voxgauge.resample import Resampler
 from voxgauge.results import Result
@@ -21,11 +21,14 @@ class TwoEarScorer:
     def __init__(self, bundle: Bundle) -> None:
         self.spec, self._ears = bundle.spec, (Ear(bundle), Ear(bundle))
 
-    def set_listener(self, loss: HearingLoss, full_scale_db_spl: float | None) -> None:
+    def set_listener(
+        self, loss: HearingLoss, full_scale_db_spl: float | None, target: Target | None
+    ) -> None:
         """Only between streams."""
         check_full_scale(full_scale_db_spl)
         for ear, audiogram in zip(self._ears, (loss.left, loss.right), strict=True):
             ear.audiogram, ear.full_scale_db_spl = audiogram, full_scale_db_spl
+            ear.target = target
 
     def reset(self, sample_rate: float, offset_s: float) -> None:
         self._sample_rate, self._origin_s = sample_rate, offset_s
@@ -38,7 +41,9 @@ class TwoEarScorer:
         channels = block.shape[1]
         if not self._resamplers:
             count = 2 if channels == 2 or self._ears[0].audiogram != self._ears[1].audiogram else 1
-            self._resamplers = [Resampler(self._sample_rate) for _ in range(count)]
+            self._resamplers = [
+                Resampler(self._sample_rate, remove_offset=True) for _ in range(count)
+            ]
         heard: list[list[Result]] = []
         for side, (resampler, ear) in enumerate(zip(self._resamplers, self._ears, strict=False)):
             resampler.append(block[:, side % channels, None])
@@ -61,13 +66,16 @@ class TwoEarScorer:
         return [self._better(ears, end_s) for ears in zip_longest(*heard, fillvalue=blank)]
 
     def _better(self, ears: Sequence[Result], end_s: float) -> Result:
+        two_voices = any(ear.reason == "two_voices" for ear in ears)
         # One ear may count a word a hop before the other, and it must add up to once.
         before_s = max(self._speech_s)
         for side, ear in enumerate(ears):
             self._speech_s[side] += ear.speech_s
-        left, right = [ear.score for ear in ears] if len(ears) == 2 else (None, None)
+        # An ear that hears one voice while the other hears two may be scoring the wrong one.
+        shown = [ear for ear in ears if ear.reason == "two_voices" or not two_voices]
+        left, right = [ear.score for ear in shown] if len(shown) == 2 else (None, None)
         return replace(
-            max(ears, key=lambda ear: -1 if ear.score is None else ear.score),
+            max(shown, key=lambda ear: -1 if ear.score is None else ear.score),
             offset_s=min(max(ear.offset_s for ear in ears), end_s),
             speech_s=max(self._speech_s) - before_s,
             left=left,

@@ -7,9 +7,10 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from voxgauge.hearing.channels import dead_ear
 from voxgauge.measures import MEASURES, VoiceMeasures
 from voxgauge.models.spec import Scale
-from voxgauge.results import Outcome, Reason, Result, TaskFields
+from voxgauge.results import Outcome, Reason, Result, Side, TaskFields
 
 # When most speech was declined for these reasons, the few windows that slipped through are suspect.
 _SPOILERS: tuple[Reason, ...] = ("too_noisy", "clipped", "other_speaker", "two_voices")
@@ -31,6 +32,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     unscored_s: Mapping[Reason, float] = {}  # The rest of the speech, by reason.
     left: float | None = None
     right: float | None = None
+    dead_ear: Side | None = None  # The one ear of two that heard nothing.
 
 
 class Tally:
@@ -88,8 +90,15 @@ class Tally:
     def _better_ear(self) -> Verdict:
         """Over the whole time, as HASPI has it. The better ear of each window would be higher."""
         ears = [tally.verdict() for tally in self._ears.values()]
+        dead = dead_ear([ear.reason != "no_speech" for ear in ears])
+        # An ear that hears one voice while the other hears two may be scoring the wrong one.
+        for ear in ears:
+            if ear.reason == "two_voices":
+                return replace(ear, dead_ear=dead)
         better = max(ears, key=lambda ear: -1 if ear.score is None else ear.score)
-        return replace(better, left=ears[0].score, right=ears[1].score) if ears[1:] else better
+        if len(ears) == 1:
+            return better
+        return replace(better, left=ears[0].score, right=ears[1].score, dead_ear=dead)
 
 
 def conclude(verdict: Verdict, measures: VoiceMeasures, outcome: Outcome | None) -> dict[str, Any]:
