@@ -31,5 +31,5 @@ def erase(config: Path | None, state_dir: str | None, yes: bool) -> None:
         if not sys.stdin.isatty():
             raise SettingsError(f"this deletes the history in {shown} for good; add --yes to do it")
         click.confirm(f"Delete the history and enrolled voice in {shown} for good?", abort=True)
-    count = erase_user_data(folder)
-    print(f"Erased {shown}. Summaries deleted: {count}.")
+    erased = erase_user_data(folder)
+    print(f"Erased {shown}. Summaries deleted: {erased.summaries}.")

@@ -10,6 +10,7 @@ from voxgauge.messages.commands import (
     parse_command,
 )
 from voxgauge.messages.history import Day, ListedSession, SessionList, TaskDay
+from voxgauge.messages.removal import Removal
 from voxgauge.messages.scores import (
     Ending,
     Interruption,
@@ -47,6 +48,7 @@ __all__ = [
     "Message",
     "Points",
     "Rated",
+    "Removal",
     "Score",
     "SessionList",
     "SessionResult",

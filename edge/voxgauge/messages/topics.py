@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from voxgauge.messages.base import Message
 from voxgauge.messages.history import Day, SessionList
+from voxgauge.messages.removal import Removal
 from voxgauge.messages.scores import LatestSummary, Score, SessionResult, Summary, Unscored, Voice
 from voxgauge.messages.state import Health, SessionState, Setup
 from voxgauge.messages.trend import Trend
@@ -27,6 +28,7 @@ TOPICS: dict[type[Message], Topic] = {
     Unscored: Topic("unscored", "live"),
     Voice: Topic("voice", "live"),
     Summary: Topic("summary", "outbox", per_model=True),
+    Removal: Topic("removed", "outbox"),
     SessionResult: Topic("result", "retained", per_model=True),
     LatestSummary: Topic("latest", "retained", per_model=True),
     Day: Topic("day", "retained"),

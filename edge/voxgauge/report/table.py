@@ -8,11 +8,12 @@ from itertools import product
 from typing import get_args
 
 from voxgauge.errors import SettingsError
+from voxgauge.measures import MEASURES
 from voxgauge.messages import Basis
 from voxgauge.report.selection import check_selection
 from voxgauge.results import Reason, Share, SpeechKind
 from voxgauge.store.origin import NotCounted
-from voxgauge.store.totals import MEASURES, series_name
+from voxgauge.store.totals import series_name
 from voxgauge.system.text import spreadsheet_text
 from voxgauge.trends import History, Period, Sitting
 

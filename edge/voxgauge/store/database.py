@@ -1,76 +1,64 @@
-"""The file's format, and the two ways to open it."""
+"""Opens the file, to write or to read, and brings an older format up to date."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from voxgauge.errors import VoxgaugeError
+import msgspec
+
+from voxgauge.errors import SettingsError, VoxgaugeError
+from voxgauge.store.device_values import device_value
+from voxgauge.store.format_1 import convert_format_1
+from voxgauge.store.schema import FORMAT, SCRIPTS
+from voxgauge.system.state_folder import claim_state_folder
+
+__all__ = ["STORE_FILE", "device_value", "is_damage", "snapshot"]
 
 STORE_FILE = "voxgauge.sqlite3"
 # Opening the store takes disk space. While it is closed, this file holds that much for it.
 _SPARE_FILE = f"{STORE_FILE}-spare"
 _SPARE_BYTES = 128 << 10
 _LOG_BYTES = 8 << 20  # What the write-ahead log shrinks to after a large transaction.
-
-_DAY = """
-    model TEXT NOT NULL,
-    model_version TEXT NOT NULL,
-    microphone TEXT NOT NULL,
-    reset_time REAL NOT NULL,   -- The latest reset of the baseline before it, or 0.
-    day TEXT NOT NULL,
-    last_speech REAL,
-    totals BLOB NOT NULL,
-    PRIMARY KEY (model, model_version, microphone, reset_time, day)
-"""
-# Script n takes the format from n to n + 1. Append, and never edit.
-_MIGRATIONS = (
-    f"""
-    CREATE TABLE summaries (
-        seq INTEGER PRIMARY KEY AUTOINCREMENT,
-        id TEXT NOT NULL UNIQUE,
-        model TEXT NOT NULL,
-        model_version TEXT NOT NULL,
-        microphone TEXT NOT NULL,
-        basis TEXT NOT NULL,    -- Its trend, or why it has none.
-        sitting TEXT,           -- Its session or recording.
-        dated INTEGER NOT NULL,
-        fresh REAL NOT NULL,    -- The part of its time that no earlier summary counted.
-        start_time REAL NOT NULL,
-        end_time REAL NOT NULL,
-        message BLOB NOT NULL
-    );
-    CREATE INDEX by_time ON summaries (model, start_time, end_time);
-    CREATE INDEX sittings ON summaries (model, start_time) WHERE sitting IS NOT NULL;
-    -- Rows are wide, so a range of seq is a hundred times less to read from an index.
-    CREATE INDEX seqs ON summaries (seq);
-    CREATE INDEX everyday_seqs ON summaries (seq) WHERE sitting IS NULL;
-    CREATE TABLE days ({_DAY});
-    CREATE TABLE pruned_days ({_DAY});  -- The part of `days` whose summaries are gone.
-    -- `boot` and `booted_at` are the setting of an unsynced clock that gave a time.
-    CREATE TABLE doubtful_times (seq INTEGER PRIMARY KEY, boot TEXT, booted_at REAL);
-    CREATE TABLE resets (time REAL PRIMARY KEY, boot TEXT, booted_at REAL);
-    CREATE TABLE drafts (id TEXT PRIMARY KEY, draft BLOB NOT NULL);
-    CREATE TABLE outbox (seq INTEGER PRIMARY KEY);
-    CREATE TABLE device (key TEXT PRIMARY KEY, value NOT NULL);
-    """,
-)
+_OTHER_WRITER_PATIENCE_S = 30
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def open_for_writing(path: Path) -> sqlite3.Connection:
-    path.with_name(_SPARE_FILE).unlink(missing_ok=True)
-    path.touch(0o600)
-    database = sqlite3.connect(path)
-    found = _format(database, path)
-    database.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-        f" PRAGMA journal_size_limit = {_LOG_BYTES}"
-    )
-    for number, script in enumerate(_MIGRATIONS[found:], found + 1):
-        database.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT")
+    with suppress(OSError):
+        path.with_name(_SPARE_FILE).unlink()
+    # Closing any other handle on the file would drop this process's locks on it.
+    if not path.exists():
+        path.touch(0o600)
+    database = sqlite3.connect(path, _OTHER_WRITER_PATIENCE_S, check_same_thread=False)
+    try:
+        found = _format(database, path)
+        database.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            f" PRAGMA journal_size_limit = {_LOG_BYTES}"
+        )
+        if found < FORMAT:
+            with transaction(database):
+                # Another process may have upgraded it while this one waited.
+                migrate(database, _format(database, path), FORMAT)
+    except BaseException:
+        database.close()
+        raise
     return database
+
+
+def migrate(database: sqlite3.Connection, found: int, wanted: int) -> None:
+    """Inside the caller's transaction, which `executescript` would end."""
+    for number in range(found + 1, wanted + 1):
+        statement = ""
+        for line in SCRIPTS[number - 1].splitlines(keepends=True):
+            if sqlite3.complete_statement(statement := statement + line):
+                database.execute(statement)
+                statement = ""
+        if number == 2:
+            convert_format_1(database)
+        database.execute(f"PRAGMA user_version = {number}")
 
 
 def close_after_writing(database: sqlite3.Connection, path: Path) -> None:
@@ -82,29 +70,78 @@ def close_after_writing(database: sqlite3.Connection, path: Path) -> None:
 
 
 @contextmanager
+def transaction(database: sqlite3.Connection) -> Iterator[None]:
+    """Takes the write lock first, so that no other process changes what has been read."""
+    database.execute("BEGIN IMMEDIATE")
+    with database:
+        yield
+
+
+@contextmanager
 def snapshot(folder: Path) -> Iterator[sqlite3.Connection]:
     """A read-only view of one moment, which neither waits for the monitor nor holds it up."""
     path = (folder / STORE_FILE).absolute()
     try:
         path.stat()
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
-            database.execute("BEGIN")
-            if _format(database, path) < len(_MIGRATIONS):
-                raise VoxgaugeError(f"{path}: has an older format; start voxgauge run once")
-            yield database
+            if _format(database, path) == FORMAT or _upgrade_in_place(path):
+                database.execute("BEGIN")
+                yield database
+                return
+            with closing(sqlite3.connect("")) as copy:
+                database.backup(copy)
+                with transaction(copy):
+                    migrate(copy, _format(copy, path), FORMAT)
+                yield copy
     except FileNotFoundError as error:
         raise VoxgaugeError(f"{folder}: holds no history; is it the right --state-dir?") from error
-    except (OSError, sqlite3.Error) as error:
-        raise VoxgaugeError(f"{path}: cannot be read ({error})") from error
+    except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
+        raise store_fault(path, "cannot be read", error) from error
 
 
-def device_value(database: sqlite3.Connection, key: str) -> Any:
-    row = database.execute("SELECT value FROM device WHERE key = ?", (key,)).fetchone()
-    return row and row[0]
+def refuse_older_monitor(folder: Path) -> None:
+    """A monitor of an older release could not go on writing to an upgraded file."""
+    path = (folder / STORE_FILE).absolute()
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database,
+    ):
+        if 0 < _format(database, path) < FORMAT and not _upgrade_in_place(path):
+            raise VoxgaugeError(
+                f"{path}: cannot be upgraded while an older voxgauge runs or the folder is"
+                " read-only; restart the monitor"
+            )
+
+
+def is_damage(error: BaseException | None) -> bool:
+    """Whether this error, or its cause, says that the file's content is spoilt."""
+    if error is None:
+        return False
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    unreadable = isinstance(error, msgspec.DecodeError)
+    return code in _DAMAGE_CODES or unreadable or is_damage(error.__cause__)
+
+
+def store_fault(path: Path, what: str, error: Exception) -> VoxgaugeError:
+    if is_damage(error):
+        return VoxgaugeError(
+            f"{path}: is damaged ({error}); `voxgauge run` sets it aside and saves what it can"
+        )
+    return VoxgaugeError(f"{path}: {what} ({error})")
+
+
+def _upgrade_in_place(path: Path) -> bool:
+    """False if the folder is read-only or full, or if an older monitor is using it."""
+    try:
+        with claim_state_folder(path.parent):
+            close_after_writing(open_for_writing(path), path)
+    except (SettingsError, OSError, sqlite3.OperationalError):
+        return False
+    return True
 
 
 def _format(database: sqlite3.Connection, path: Path) -> int:
     (found,) = database.execute("PRAGMA user_version").fetchone()
-    if found > len(_MIGRATIONS):
+    if found > FORMAT:
         raise VoxgaugeError(f"{path}: has format {found}, from a newer voxgauge; upgrade")
     return int(found)

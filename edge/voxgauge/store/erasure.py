@@ -1,13 +1,26 @@
-"""Deletes what a device holds about its user."""
+"""Deletes what a device holds about its user. It needs no free space and no readable store."""
 
+import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from voxgauge.errors import VoxgaugeError
-from voxgauge.profile import PROFILE_FILE, Profile
-from voxgauge.store import STORE_FILE, Store
+from voxgauge.practice.plan_book import PLANS_FILE
+from voxgauge.profile import PROFILE_FILE
+from voxgauge.store.database import STORE_FILE, close_after_writing, open_for_writing, transaction
+from voxgauge.store.device_values import set_device_value
+from voxgauge.store.salvage import remains, set_last_seq
 from voxgauge.system.state_folder import claim_state_folder
+
+_KEPT = ("id", "muted", "time_zone")
+_ZEROS = bytes(1 << 20)
+
+
+class Erased(NamedTuple):
+    summaries: int
+    device_id: str | None  # The default id, unless the store was too damaged to give it.
 
 
 def check_erasable(folder: Path) -> None:
@@ -16,17 +29,48 @@ def check_erasable(folder: Path) -> None:
         names = {path.name for path in folder.iterdir()}
     except OSError as error:
         raise VoxgaugeError(f"{folder}: {error.strerror}") from error
-    if not names & {STORE_FILE, PROFILE_FILE}:
+    if not any(name.startswith((STORE_FILE, PROFILE_FILE)) for name in names):
         raise VoxgaugeError(f"{folder}: holds no history; is it the right --state-dir?")
 
 
-def erase_user_data(folder: Path) -> int:
-    """The history, the voiceprint and the calibrations. Returns the number of summaries."""
+def erase_user_data(folder: Path) -> Erased:
+    """The history, its damaged copies, the voiceprint, the calibrations and the plans.
+
+    The id, the time zone, mute and the count of `seq` are kept.
+    """
     check_erasable(folder)
+    path = folder / STORE_FILE
     with claim_state_folder(folder):
-        Profile.delete(folder)
-        with closing(Store(folder)) as store:
-            try:
-                return store.erase()
-            except sqlite3.Error as error:
-                raise VoxgaugeError(f"{folder}: not fully erased ({error}); try again") from error
+        values, last_seq, count = remains(path)
+        states = [folder / PROFILE_FILE, folder / PLANS_FILE]
+        drafts = [each.with_suffix(".new") for each in states]
+        for each in [*states, *drafts, *sorted(folder.glob(f"{STORE_FILE}*"), reverse=True)]:
+            _destroy(each)
+        try:
+            database = open_for_writing(path)
+            with closing(database):
+                with transaction(database):
+                    for key in _KEPT:
+                        set_device_value(database, key, values.get(key))
+                    set_device_value(database, "pruned_seq", last_seq or None)
+                    set_last_seq(database, last_seq)
+                close_after_writing(database, path)
+        except (OSError, sqlite3.Error) as error:
+            raise VoxgaugeError(
+                f"{folder}: everything is erased, but the device's id and mute could not be"
+                f" written back ({error})"
+            ) from error
+    return Erased(count, values.get("id"))
+
+
+def _destroy(path: Path) -> None:
+    """Overwrites it first, where the file system can do that without more space."""
+    with suppress(OSError), path.open("r+b") as file:
+        for left in range(path.stat().st_size, 0, -len(_ZEROS)):
+            file.write(_ZEROS[:left])
+        file.flush()
+        os.fsync(file.fileno())
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise VoxgaugeError(f"cannot delete {path}: {error.strerror}") from error

@@ -1,43 +1,51 @@
-"""Writes the record. Only the process that has claimed the state folder may."""
+"""Writes the record. Several processes may, such as the monitor and an import beside it."""
 
 import logging
 import secrets
 import sqlite3
-from collections.abc import Iterable
-from datetime import datetime
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import msgspec
 
-from voxgauge.errors import VoxgaugeError
-from voxgauge.messages import Summary, rounded
-from voxgauge.store.database import STORE_FILE, close_after_writing, device_value, open_for_writing
-from voxgauge.store.days import add_to_days, recount_days
-from voxgauge.store.origin import Origin, basis_of
-from voxgauge.store.overlap import fresh_part
-from voxgauge.store.pruning import prune, used_bytes
+from voxgauge.errors import SettingsError, VoxgaugeError
+from voxgauge.messages import Removal, Summary
+from voxgauge.store import days, queries, rows
+from voxgauge.store.changes import Changes
+from voxgauge.store.database import (
+    STORE_FILE,
+    close_after_writing,
+    is_damage,
+    open_for_writing,
+    store_fault,
+    transaction,
+)
+from voxgauge.store.device_values import device_value, set_device_value
+from voxgauge.store.origin import Origin
+from voxgauge.store.pruning import keep_to_limit
 from voxgauge.store.redating import redate
-from voxgauge.store.reimport import revision, set_aside_undated
+from voxgauge.store.salvage import replace_damaged
 from voxgauge.system.clock import ClockSetting
+from voxgauge.system.time_zone import system_zone
 
 log = logging.getLogger(__name__)
 
 # Older summaries leave the outbox but stay in the store, where `resend` finds them.
 OUTBOX_LIMIT = 500_000
 LIMIT_MB = 1000
-_TABLES = ("outbox", "summaries", "drafts", "doubtful_times", "days", "pruned_days", "resets")
-
-
-def _encode(record: object) -> bytes:
-    """Rounded as it is published. Unrounded, a mean of scores can be a hair over 100."""
-    return msgspec.json.encode(rounded(msgspec.to_builtins(record)))
+LONGEST_NAME = 200
+# Checking every page of a larger file would delay the start. Its damage shows when it is used.
+_LARGEST_CHECKED_BYTES = 50_000_000
 
 
 class Store:
-    """Each write is one transaction that is on disk when it returns. Use it from one thread.
+    """Each write is one transaction that is on disk when it returns. Use one thread at a time.
 
-    `zone` says where days begin. Without it the store keeps the one it has, at first UTC.
+    `zone` says where days begin. Without it the history keeps its own, at first the system's.
+    With `recover`, which only the folder's monitor may ask for, a damaged file is replaced.
     """
 
     def __init__(
@@ -47,195 +55,261 @@ class Store:
         zone: ZoneInfo | None = None,
         outbox_limit: int = OUTBOX_LIMIT,
         limit_mb: float = LIMIT_MB,
+        recover: bool = False,
     ) -> None:
-        path = folder / STORE_FILE
-        self.folder, self._outbox_limit = folder, outbox_limit
-        self._limit_mb = limit_mb
+        self.folder, self._path = folder, folder / STORE_FILE
+        self._outbox_limit, self._limit_mb, self._wanted_zone = outbox_limit, limit_mb, zone
+        self.damage: str | None = None  # What became of a damaged file, once it is replaced.
+        self._handed_out: dict[int, int] = {}  # The revision that `outbox` gave, by seq.
+        self._clock_settings: set[float] = set()  # The `booted_at` of each one seen in this run.
         try:
-            self._db = open_for_writing(path)
-            self.zone = zone or ZoneInfo(self._get("time_zone") or "UTC")
-            with self._db:
-                if self._get("id") is None:
-                    self._put("id", f"vg-{secrets.token_hex(6)}")
-                if self._get("time_zone") != self.zone.key:
-                    self._put("time_zone", self.zone.key)
-                    recount_days(self._db, self.zone)
-        except (OSError, sqlite3.Error) as error:
-            raise VoxgaugeError(f"{path}: cannot be opened ({error})") from error
+            try:
+                self._open(check=recover)
+            except (sqlite3.Error, msgspec.DecodeError) as error:
+                if not (recover and is_damage(error)):
+                    raise
+                self._replace_damaged()
+        except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
+            raise store_fault(self._path, "cannot be opened", error) from error
 
     def close(self) -> None:
-        close_after_writing(self._db, self.folder / STORE_FILE)
+        close_after_writing(self._db, self._path)
+
+    def recover(self) -> None:
+        """Set the damaged file aside, and go on with what can be saved. See `damage`."""
+        self._db.close()
+        try:
+            self._replace_damaged()
+        except (OSError, sqlite3.Error) as error:
+            self._db = sqlite3.connect(self._path, check_same_thread=False)
+            raise sqlite3.OperationalError(f"damaged, and not rebuilt: {error}") from None
+
+    def changed_elsewhere(self) -> bool:
+        """Whether another program has written since the last call. It is cheap."""
+        (version,) = self._db.execute("PRAGMA data_version").fetchone()
+        changed, self._data_version = version != self._data_version, version
+        return bool(changed)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return queries.zone(self._db)
 
     @property
     def default_device_id(self) -> str:
-        return str(self._get("id"))
+        return str(device_value(self._db, "id"))
 
     @property
     def muted(self) -> bool:
-        return bool(self._get("muted"))
+        return bool(device_value(self._db, "muted"))
 
     @muted.setter
     def muted(self, muted: bool) -> None:
-        with self._db:
-            self._put("muted", muted)
+        self._set("muted", muted)
+
+    @property
+    def name(self) -> str | None:
+        """Whose history it is. Reports show it, and it is never published."""
+        return queries.user_name(self._db)
+
+    @name.setter
+    def name(self, name: str | None) -> None:
+        self._set("name", _checked_name(name))
 
     def note_trend_model(self, model: str) -> None:
         """Tell readers which model's history to show unless they ask for another."""
-        if self._get("trend_model") != model:
-            with self._db:
-                self._put("trend_model", model)
+        if device_value(self._db, "trend_model") != model:
+            self._set("trend_model", model)
 
     def mark_simulated(self) -> None:
         """Label everything here as made up. A store that holds summaries refuses."""
         if self._db.execute("SELECT 1 FROM summaries").fetchone():
             raise VoxgaugeError(f"{self.folder}: holds a history already; simulate in a new folder")
-        with self._db:
-            self._put("simulated", True)
+        self._set("simulated", True)
 
-    def add(self, summaries: Iterable[Summary], origin: Origin, *, queue: bool = True) -> None:
-        """Store summaries, and queue them for the broker. One already here keeps its `seq`."""
-        added, changed_at = [], []
-        with self._db:
-            for summary in summaries:
-                seq, microphone, message = self._db.execute(
-                    "SELECT max(seq), microphone, message FROM summaries WHERE id = ?",
-                    (summary.id,),
-                ).fetchone()
-                if seq is None:
-                    seq = self._write(None, summary, origin)
-                    added.append(seq)
-                    changed_at += set_aside_undated(self._db, summary, origin)
-                else:
-                    stored = msgspec.json.decode(message, type=Summary)
-                    if newer := revision(stored, summary, moved=microphone != origin.microphone):
-                        changed_at += [newer.start.timestamp(), stored.start.timestamp()]
-                        self._write(seq, newer, origin)
-                self._db.execute("DELETE FROM drafts WHERE id = ?", (summary.id,))
-                if queue:
-                    self._db.execute("INSERT OR IGNORE INTO outbox VALUES (?)", (seq,))
-                    oldest = seq - self._outbox_limit
-                    self._db.execute("DELETE FROM outbox WHERE seq <= ?", (oldest,))
-            add_to_days(self._db, self.zone, added)
-            if changed_at:
-                first = datetime.fromtimestamp(min(changed_at), self.zone).date()
-                recount_days(self._db, self.zone, first)
-            self._keep_to_limit(len(added))
+    def add(
+        self, summaries: Iterable[Summary], origin: Origin, *, queue: bool = True
+    ) -> list[Summary]:
+        """Store summaries and queue them for the broker. Returns them as they are stored.
+
+        A summary that is here already, by its id or as the same audio, keeps its id and `seq`.
+        """
+        summaries = list(summaries)
+        if origin.doubtful_clock:
+            self._clock_settings.add(origin.doubtful_clock.booted_at)
+        with transaction(self._db):
+            changes = Changes(self._db, self.zone)
+            stored = changes.add(summaries, origin)
+            changes.finish()
+            ids = [(summary.id,) for summary in summaries]
+            self._db.executemany("DELETE FROM drafts WHERE id = ?", ids)
+            for summary in stored if queue else ():
+                rows.queue(self._db, summary)
+                oldest = summary.seq - self._outbox_limit
+                self._db.execute("DELETE FROM outbox WHERE seq <= ?", (oldest,))
+            keep_to_limit(self._db, self._limit_mb, len(stored))
+        return stored
+
+    def remove(self, ids: Iterable[str]) -> int:
+        """Take sessions, recordings and trials out, and return how many summaries they had."""
+        with self._changes() as changes:
+            return sum(map(changes.remove, ids))
+
+    def set_comparison(self, ids: Iterable[str], name: str | None) -> None:
+        """File trials under a named comparison, or under none."""
+        name = _checked_name(name)
+        with transaction(self._db):
+            for id_ in ids:
+                self._db.execute("DELETE FROM comparisons WHERE sitting = ?", (id_,))
+                if name:
+                    self._db.execute("INSERT INTO comparisons VALUES (?, ?)", (id_, name))
+
+    def rename_microphone(self, old: str, new: str) -> None:
+        """Its baselines carry on under the new name, joined with any that this name has."""
+        with transaction(self._db):
+            days.rename_microphone(self._db, old, new)
+
+    def latest_summary(self, model: str) -> Summary | None:
+        return queries.latest_summary(self._db, model)
+
+    def latest_session(self) -> list[Summary]:
+        return queries.latest_session(self._db)
 
     def save_drafts(self, drafts: Iterable[tuple[Summary, Origin]]) -> None:
         """Unfinished summaries. Each stays out of the history until `add` gets its id."""
-        with self._db:
-            rows = [(draft[0].id, _encode(draft)) for draft in drafts]
-            self._db.executemany("REPLACE INTO drafts VALUES (?, ?)", rows)
+        with transaction(self._db):
+            encoded = [(draft[0].id, rows.encode_record(draft)) for draft in drafts]
+            self._db.executemany("REPLACE INTO drafts VALUES (?, ?)", encoded)
 
     def drafts(self) -> list[tuple[Summary, Origin]]:
-        rows = self._db.execute("SELECT draft FROM drafts ORDER BY rowid")
-        return [msgspec.json.decode(draft, type=tuple[Summary, Origin]) for (draft,) in rows]
+        found = self._db.execute("SELECT draft FROM drafts ORDER BY rowid")
+        return [msgspec.json.decode(draft, type=tuple[Summary, Origin]) for (draft,) in found]
 
     def redate(self, clock: ClockSetting) -> list[int]:
         """Correct a batch of times after a jump, and queue those summaries again.
 
         Returns their `seq`. Call it until there are none.
         """
-        with self._db:
-            seqs = redate(self._db, self.zone, clock)
-            self._db.executemany("INSERT OR IGNORE INTO outbox VALUES (?)", zip(seqs))
+        with transaction(self._db):
+            seqs = redate(self._db, clock, self._clock_settings)
+        self._clock_settings.add(clock.booted_at)
         return seqs
 
     def reset_baseline(self, time: datetime, doubtful_clock: ClockSetting | None = None) -> None:
         """Speech from `time` on is compared with a new baseline. The earlier ones stay."""
         clock = (doubtful_clock.boot, doubtful_clock.booted_at) if doubtful_clock else (None, None)
-        with self._db:
-            self._db.execute("REPLACE INTO resets VALUES (?, ?, ?)", (time.timestamp(), *clock))
-            recount_days(self._db, self.zone, time.astimezone(self.zone).date())
+        with transaction(self._db):
+            query = "REPLACE INTO resets VALUES (?, ?, ?, NULL)"
+            self._db.execute(query, (time.timestamp(), *clock))
+            days.recount_days_since(self._db, time.timestamp())
 
-    def erase(self) -> int:
-        """Destroy every summary and return their number. The id, mute and `seq` are kept."""
-        self._db.execute("PRAGMA secure_delete = ON")
-        with self._db:
-            (count,) = self._db.execute("SELECT count(*) FROM summaries").fetchone()
-            for table in _TABLES:
-                self._db.execute(f"DELETE FROM {table}")
-            self._db.execute("DELETE FROM device WHERE key = 'simulated'")
-        # Pages freed earlier, and the log, still hold old rows.
-        self._db.execute("VACUUM")
-        busy, _, _ = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        if busy:
-            raise VoxgaugeError(f"{self.folder}: another program is reading; close it and retry")
-        return int(count)
+    def undo_reset(self, day: date | None = None) -> datetime | None:
+        """Undo the latest reset, or the latest of that day. Returns its time, if there was one."""
+        with transaction(self._db):
+            found = self._db.execute("SELECT time FROM resets ORDER BY time DESC").fetchall()
+            for (time,) in found:
+                if day in (None, (local := datetime.fromtimestamp(time, self.zone)).date()):
+                    self._db.execute("DELETE FROM resets WHERE time = ?", (time,))
+                    days.recount_days_since(self._db, time)
+                    return local
+        return None
 
-    def outbox(self, limit: int) -> list[Summary]:
-        """The oldest summaries that no broker has acknowledged."""
-        rows = self._db.execute(
-            "SELECT seq, message FROM outbox JOIN summaries USING (seq)"
-            " ORDER BY outbox.seq ASC LIMIT ?",
+    def outbox(self, limit: int) -> list[Summary | Removal]:
+        """The oldest summaries and removals that no broker has acknowledged."""
+        found = self._db.execute(
+            "SELECT seq, summaries.message, removals.message FROM outbox"
+            " LEFT JOIN summaries USING (seq) LEFT JOIN removals USING (seq)"
+            " WHERE coalesce(summaries.id, removals.id) NOT NULL ORDER BY outbox.seq LIMIT ?",
             (limit,),
         )
-        return [
-            msgspec.structs.replace(msgspec.json.decode(message, type=Summary), seq=seq)
-            for seq, message in rows
+        messages: list[Summary | Removal] = [
+            msgspec.structs.replace(days.decode_summary(summary), seq=seq)
+            if summary
+            else rows.decode_removal(removal)
+            for seq, summary, removal in found
         ]
+        self._handed_out |= {message.seq: message.revision for message in messages}
+        return messages
 
     def outbox_depth(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM outbox").fetchone()[0])
 
     def seq_range(self) -> tuple[int, int]:
         """The newest unbroken run of `seq` that can be resent. With none, first is past last."""
-        first, last = self._db.execute(
-            "SELECT (SELECT min(seq) FROM summaries), coalesce(max(seq), 0)"
-            " FROM sqlite_sequence WHERE name = 'summaries'"
+        *firsts, last = self._db.execute(
+            "SELECT (SELECT min(seq) FROM summaries), (SELECT min(seq) FROM removals),"
+            " coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'summaries'"
         ).fetchone()
-        return max(first or last + 1, int(self._get("pruned_seq") or 0) + 1), last
+        first = min(filter(None, firsts), default=last + 1)
+        return max(first, (device_value(self._db, "pruned_seq") or 0) + 1), last
+
+    def revisions(self) -> tuple[int, int | None]:
+        """How often a summary was ever replaced or removed, and the lowest `seq` of those."""
+        return device_value(self._db, "revisions") or 0, device_value(self._db, "first_revised_seq")
 
     def acknowledge(self, seqs: Iterable[int]) -> None:
-        with self._db:
-            self._db.executemany("DELETE FROM outbox WHERE seq = ?", [(seq,) for seq in seqs])
+        """One that was revised after `outbox` gave it stays queued."""
+        sent = [(seq, self._handed_out.get(seq)) for seq in seqs]
+        with transaction(self._db):
+            query = "DELETE FROM outbox WHERE seq = ? AND revision <= coalesce(?, revision)"
+            self._db.executemany(query, sent)
+        for seq, _ in sent:
+            self._handed_out.pop(seq, None)
 
     def requeue(self, from_seq: int) -> None:
-        with self._db:
+        with transaction(self._db):
             self._db.execute(
-                "INSERT OR IGNORE INTO outbox SELECT seq FROM summaries INDEXED BY seqs"
-                " WHERE seq >= ? ORDER BY seq LIMIT ?",
+                "INSERT OR IGNORE INTO outbox (seq)"
+                " SELECT seq FROM summaries INDEXED BY seqs WHERE seq >= ?1"
+                " UNION ALL SELECT seq FROM removals WHERE seq >= ?1 ORDER BY seq LIMIT ?2",
                 (from_seq, self._outbox_limit),
             )
 
-    def _write(self, seq: int | None, summary: Summary, origin: Origin) -> int:
-        recorded = origin.recording is not None
-        fresh = fresh_part(self._db, summary) if recorded and origin.timed else 1.0
-        if fresh < 1:
-            log.warning(
-                "%s: %.0f%% of this time is in the history already, and is not counted again",
-                *(f"{summary.start.astimezone(self.zone):%Y-%m-%d %H:%M:%S}", 100 * (1 - fresh)),
-            )
-        (written,) = self._db.execute(
-            "REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING seq",
-            (
-                *(seq, summary.id, summary.model, summary.model_version, origin.microphone),
-                *(basis_of(summary, recorded=recorded), summary.session or origin.recording),
-                *(origin.timed, fresh, summary.start.timestamp(), summary.end.timestamp()),
-                _encode(summary),
-            ),
-        ).fetchone()
-        if clock := origin.doubtful_clock:
-            query = "REPLACE INTO doubtful_times VALUES (?, ?, ?)"
-            self._db.execute(query, (written, clock.boot, clock.booted_at))
-        return int(written)
+    def _open(self, *, check: bool = False) -> None:
+        self._db = open_for_writing(self._path)
+        try:
+            if check and self._path.stat().st_size < _LARGEST_CHECKED_BYTES:
+                _check_pages(self._db)
+            with self._changes() as changes:
+                if device_value(self._db, "id") is None:
+                    set_device_value(self._db, "id", f"vg-{secrets.token_hex(6)}")
+                former = device_value(self._db, "time_zone")
+                zone = self._wanted_zone or (ZoneInfo(former) if former else system_zone())
+                if zone.key != former:
+                    set_device_value(self._db, "time_zone", zone.key)
+                    changes.keep_stated_days(ZoneInfo(former or zone.key), zone)
+                    days.recount_days(self._db)
+            (self._data_version,) = self._db.execute("PRAGMA data_version").fetchone()
+        except BaseException:
+            self._db.close()
+            raise
 
-    def _keep_to_limit(self, added: int) -> None:
-        """A little at a time, so that a cap that was lowered does not hold up the audio."""
-        for _ in range(1 + added // 50):
-            if used_bytes(self._db) <= self._limit_mb * 1e6:
-                return
-            if seq := prune(self._db, self.zone):
-                if (earlier := self._get("pruned_seq")) is None:
-                    log.warning(
-                        "the history has reached %g MB: from now on its oldest summaries are kept"
-                        " only as daily totals",
-                        self._limit_mb,
-                    )
-                self._put("pruned_seq", max(seq, int(earlier or 0)))
+    def _replace_damaged(self) -> None:
+        self.damage = replace_damaged(self._path)
+        log.error("%s", self.damage)
+        self._open()
 
-    def _get(self, key: str) -> str | None:
-        return device_value(self._db, key)
+    @contextmanager
+    def _changes(self) -> Iterator[Changes]:
+        with transaction(self._db):
+            yield (changes := Changes(self._db, self.zone))
+            changes.finish()
 
-    def _put(self, key: str, value: object) -> None:
-        self._db.execute("REPLACE INTO device VALUES (?, ?)", (key, value))
+    def _set(self, key: str, value: object) -> None:
+        with transaction(self._db):
+            set_device_value(self._db, key, value)
+
+
+def _check_pages(database: sqlite3.Connection) -> None:
+    if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        error = sqlite3.DatabaseError("database disk image is malformed")
+        error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+        raise error
+
+
+def _checked_name(name: str | None) -> str | None:
+    name = (name or "").strip()
+    if len(name) > LONGEST_NAME:
+        raise SettingsError(f"a name may have {LONGEST_NAME} characters at most")
+    if any(char < " " or "\x7f" <= char <= "\x9f" or "\ud800" <= char <= "\udfff" for char in name):
+        raise SettingsError("a name must be one line of text, without control codes")
+    return name or None

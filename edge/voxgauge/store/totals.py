@@ -1,17 +1,14 @@
-"""The sums of a day's summaries. Days add up to weeks in the same way."""
+"""The sums of a day's summaries of one task. Days add up to weeks in the same way."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import get_args
 
 from msgspec import Struct
 
-from voxgauge.messages import Basis, Summary
+from voxgauge.measures import MEASURES, Part, pool
+from voxgauge.messages import Summary
 from voxgauge.results import Share, SpeechKind, add_share, mostly_connected
-
-_OF_ANY_SPEECH = ("level_dbfs", "level_db_spl", "snr_db", "pitch_hz")
-# A word drill is mostly pause, so these would follow the exercise and not the speaker.
-_OF_CONNECTED_SPEECH = ("pitch_range_semitones", "syllables_per_s", "pause_share")
-MEASURES = (*_OF_ANY_SPEECH, *_OF_CONNECTED_SPEECH, "longest_vowel_s")
+from voxgauge.store.origin import COUNTED, OTHER_VOICES, own_seconds
 
 
 def series_name(basis: str, kind: SpeechKind) -> str:
@@ -21,59 +18,81 @@ def series_name(basis: str, kind: SpeechKind) -> str:
 class Totals(Struct, omit_defaults=True):
     scores: dict[str, Share] = {}  # By series name.
     left_out_s: dict[str, float] = {}  # By reason.
-    measure_sums: dict[str, float] = {}  # Each measure times its seconds.
-    measured_s: dict[str, float] = {}
-    longest_vowel_s: float = 0.0
+    measured: dict[str, dict[str, Part]] = {}  # By basis, then by the measure's name.
+    heard_s: dict[str, float] = {}  # The user's voice by basis, whether it got a score or not.
+    lost_s: dict[str, float] = {}  # By basis: what should have been rated and could not be.
     sessions: int = 0
-    last_speech: float | None = None  # In Unix time.
+    last_speech: float | None = None  # In Unix time. A held vowel counts too.
 
     @classmethod
-    def of_summary(cls, summary: Summary, basis: str, fresh: float) -> "Totals":
-        """`fresh` is the part of the summary that no other has counted."""
-        heard_s = summary.speech_s + sum(summary.unscored_s.values())
-        others_s = summary.unscored_s.get("other_speaker", 0)
-        if basis not in get_args(Basis):
-            return cls(left_out_s={basis: heard_s - others_s, "other_speaker": others_s})
-        left_out_s: dict[str, float] = {r: s * fresh for r, s in summary.unscored_s.items()}
-        left_out_s["overlap"] = heard_s * (1 - fresh)
-        own_s = (heard_s - others_s) * fresh
-        names = _OF_ANY_SPEECH + (_OF_CONNECTED_SPEECH if mostly_connected(summary.kinds) else ())
-        known = {name: value for name in names if (value := getattr(summary, name)) is not None}
+    def of_summary(cls, summary: Summary, basis: str, fresh: float = 1.0) -> "Totals":
+        """`fresh` is the part of the summary, from 0 to 1, that no other has counted."""
+        own_s = own_seconds(summary)
+        unscored_s: dict[str, float] = {reason: s for reason, s in summary.unscored_s.items() if s}
+        if basis not in COUNTED:
+            others = {reason: s for reason, s in unscored_s.items() if reason in OTHER_VOICES}
+            return cls(left_out_s={basis: own_s} | others)
+        overlap_s = (summary.speech_s + sum(unscored_s.values())) * (1 - fresh)
+        if not fresh:
+            return cls(left_out_s={"overlap": overlap_s})
+        exercised = unscored_s.pop("exercise", 0)
+        # Outside a session, other voices are only the rest of the household.
+        harmless = ("no_speech", *(() if basis == "practice" else OTHER_VOICES))
+        lost_s = sum(s for reason, s in unscored_s.items() if reason not in harmless)
+        connected = mostly_connected(summary.kinds)
+        parts = {
+            name: Part(value, own_s * fresh)
+            for name, measure in MEASURES.items()
+            if (value := getattr(summary, name)) is not None
+            and (connected or not measure.connected_only)
+        }
         return cls(
             scores={
                 series_name(basis, kind): Share(share.score, share.speech_s * fresh)
                 for kind, share in summary.kinds.items()
             },
-            left_out_s=left_out_s,
-            measure_sums={name: value * own_s for name, value in known.items()},
-            measured_s=dict.fromkeys(known, own_s),
-            longest_vowel_s=summary.longest_vowel_s or 0.0,
+            left_out_s={reason: s * fresh for reason, s in unscored_s.items()}
+            | ({"overlap": overlap_s} if overlap_s else {}),
+            measured={basis: parts} if own_s else {},
+            heard_s={basis: own_s * fresh},
+            lost_s={basis: lost_s * fresh} if lost_s else {},
             sessions=int(summary.kind == "session"),
-            last_speech=summary.end.timestamp() if summary.kinds and fresh else None,
+            last_speech=summary.end.timestamp() if summary.kinds or exercised else None,
         )
 
     @classmethod
-    def sum(cls, parts: Iterable["Totals"]) -> "Totals":
-        totals = cls()
-        for part in parts:
-            totals.add(part)
-        return totals
+    def sum(cls, all_totals: Iterable["Totals"]) -> "Totals":
+        total = cls()
+        gathered: defaultdict[tuple[str, str], list[Part]] = defaultdict(list)
+        for each in all_totals:
+            for name, share in each.scores.items():
+                add_share(total.scores, name, share)
+            _add(total.left_out_s, each.left_out_s)
+            _add(total.heard_s, each.heard_s)
+            _add(total.lost_s, each.lost_s)
+            for basis, parts in each.measured.items():
+                for name, part in parts.items():
+                    gathered[basis, name].append(part)
+            total.sessions += each.sessions
+            total.last_speech = max(total.last_speech or 0, each.last_speech or 0) or None
+        for (basis, name), same in gathered.items():
+            if name in MEASURES and (pooled := pool(name, same)):
+                total.measured.setdefault(basis, {})[name] = pooled
+        return total
 
-    def add(self, other: "Totals") -> None:
-        for name, share in other.scores.items():
-            add_share(self.scores, name, share)
-        _add(self.left_out_s, other.left_out_s)
-        _add(self.measure_sums, other.measure_sums)
-        _add(self.measured_s, other.measured_s)
-        self.longest_vowel_s = max(self.longest_vowel_s, other.longest_vowel_s)
-        self.sessions += other.sessions
-        self.last_speech = max(self.last_speech or 0, other.last_speech or 0) or None
+    def part(self, name: str, basis: str | None = None) -> Part | None:
+        """One measure and the seconds behind it, of one basis or of both."""
+        if basis is not None:
+            return self.measured.get(basis, {}).get(name)
+        found = [parts[name] for parts in self.measured.values() if name in parts]
+        return found[0] if len(found) == 1 else pool(name, found)
 
-    def measures(self) -> dict[str, float | None]:
-        means = {
-            name: self.measure_sums.get(name, 0) / s for name, s in self.measured_s.items() if s
-        }
-        return dict.fromkeys(MEASURES) | means | {"longest_vowel_s": self.longest_vowel_s or None}
+    def measures(self, basis: str | None = None) -> dict[str, float | None]:
+        parts = {name: self.part(name, basis) for name in MEASURES}
+        return {name: part.value if part else None for name, part in parts.items()}
+
+    def measured_s(self, name: str, basis: str | None = None) -> float:
+        return part.seconds if (part := self.part(name, basis)) else 0.0
 
 
 def _add(sums: dict[str, float], more: Mapping[str, float]) -> None:

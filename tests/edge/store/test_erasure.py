@@ -30,7 +30,7 @@ def traces(folder):
 
 def test_nothing_is_left_in_any_file_and_seq_goes_on(folder):
     assert f"{STORE_FILE}-wal" in traces(folder)
-    assert erase_user_data(folder) == 50
+    assert erase_user_data(folder).summaries == 50
     assert traces(folder) == set()
     assert History(folder).periods() == []
     with closing(Store(folder)) as store:

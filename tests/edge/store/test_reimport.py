@@ -36,8 +36,8 @@ def test_recordings_with_only_a_date_all_count(store):
 
 def test_giving_a_forgotten_date_moves_the_speech(store):
     today = summary("undated", start=EPOCH + timedelta(days=9))
-    store.add([today], Origin(microphone="file", recording="a/None", dated=False))
-    store.add([summary("dated")], Origin(microphone="file", recording=f"a/{EPOCH}"))
+    store.add([today], Origin(microphone="file", recording="a", began=today.start, dated=False))
+    store.add([summary("dated")], Origin(microphone="file", recording="a", began=EPOCH))
     assert counted(store) == [("file", EPOCH.date(), 40)]
 
 
