@@ -106,11 +106,11 @@ class Word(Struct, frozen=True):
     recognised: float | None  # From 0 to 1. None if the dictionary lacks the word.
 
 
-class SoundCount(Struct, frozen=True):
+class SoundCount(Struct, frozen=True, array_like=True):
     """How often a prompt asked for a sound or a contrast, and how often it was not heard."""
 
     asked: int
-    failed: float
+    failed: int
 
 
 class Take(Struct, frozen=True, kw_only=True):

@@ -64,3 +64,12 @@ class HomeworkDay(Struct, frozen=True, kw_only=True):
     steps: tuple[StepDone, ...]  # Empty on a rest day.
     share_done: Annotated[float, Meta(ge=0, le=1)] | None  # Each step weighs the same.
     complete: bool
+
+
+class FailingSound(Struct, frozen=True, kw_only=True):
+    key: str  # As in a reading's `sounds`.
+    name: str
+    failed: int
+    asked: int
+    typical_share: float  # How often the recogniser misses it in typical speech.
+    heard_as: str | None = None  # What most of the failures were, if they were mostly one thing.

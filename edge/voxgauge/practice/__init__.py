@@ -1,5 +1,6 @@
 """The plan that a therapist sets, the day's steps, and what was done of them."""
 
+from voxgauge.practice.failing_sounds import SoundReport, failing_sounds
 from voxgauge.practice.homework import homework
 from voxgauge.practice.plan import SHIPPED_PLAN, parse_plan, read_plan
 from voxgauge.practice.plan_book import PlanBook
@@ -9,6 +10,8 @@ from voxgauge.practice.steps import steps_for
 __all__ = [
     "SHIPPED_PLAN",
     "PlanBook",
+    "SoundReport",
+    "failing_sounds",
     "homework",
     "parse_plan",
     "plan_yaml",
