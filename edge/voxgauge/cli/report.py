@@ -21,8 +21,9 @@ _DATE = click.DateTime(["%Y-%m-%d"])
     "--output",
     "-o",
     type=Path,
-    metavar="FILE",
-    help="Or - for standard output. Default: voxgauge-report.html, and standard output for CSV.",
+    metavar="PATH",
+    help="Or a folder, or - for standard output. Default: a page named for the person, in this"
+    " folder, and standard output for CSV.",
 )
 @click.option("--csv", "as_csv", is_flag=True, help="A table instead. A .csv --output implies it.")
 @click.option(
@@ -42,7 +43,7 @@ def report(
     state_dir: str | None,
 ) -> None:
     """Write the history as one printable page, or as CSV. The monitor may keep running."""
-    from voxgauge.report import report_csv, report_html
+    from voxgauge.report import report_csv, report_file_name, report_html
     from voxgauge.settings import load_settings
     from voxgauge.trends import History
 
@@ -58,7 +59,13 @@ def report(
         text = report_csv(history, *days, model=model, by=by or "day")
     else:
         text = report_html(history, *days, model=model)
-    _write(text, output or Path("-" if as_csv else "voxgauge-report.html"))
+    output = output or Path("-" if as_csv else ".")
+    if output != Path("-") and output.is_dir():
+        name = report_file_name(history, (by or "day") if as_csv else "")
+        # A locale such as Latin-1 cannot spell every name.
+        encoding = sys.getfilesystemencoding()
+        output /= name.encode(encoding, "ignore").decode(encoding)
+    _write(text, output)
 
 
 def _write(text: str, output: Path) -> None:
@@ -72,4 +79,5 @@ def _write(text: str, output: Path) -> None:
         output.write_bytes(content)
     except OSError as error:
         raise VoxgaugeError(f"cannot write {output}: {error.strerror}") from error
-    print(f"Wrote {printable(str(output))}")
+    encoding = sys.stdout.encoding
+    print(f"Wrote {printable(str(output))}".encode(encoding, "replace").decode(encoding))

@@ -3,34 +3,32 @@
 from datetime import timedelta
 
 from voxgauge.messages import Trend
-from voxgauge.report.page import main_first, template
-from voxgauge.trends import History, fatigue
+from voxgauge.report.content import gather
+from voxgauge.report.page import template
+from voxgauge.trends import History
 
-_SITTINGS = 30
-_MOST_PERIODS = 12
+_MOST_OTHER_BASELINES = 11
 
 _template = template("voxgauge.dashboard", "templates", "history.html.jinja")
 
 
 def stored_history(history: History, days: int | None) -> str:
-    """The last `days`, or everything."""
-    today = history.today()
-    first = today - timedelta(days - 1) if days else None
-    periods = main_first(history.periods(first))
-    # The verdict is today's, whichever days are plotted.
-    key = (periods[0].model, periods[0].model_version, periods[0].microphone) if periods else ()
-    sittings = history.sittings(first, limit=_SITTINGS)
+    """The last `days`. Everything, if `days` is None or all the counted speech is older."""
+    first = history.today() - timedelta(days - 1) if days else None
+    content = gather(history, first, None, None)
+    counted = any(period.series or period.measures for period in content.periods)
+    widened = None
+    if first and not counted and (whole := gather(history, None, None, None)).first < first:
+        content, widened = whole, days
     return _template.render(
-        about=history.about(),
-        trend=history.trend(*key),
-        today=today,
-        periods=periods[:_MOST_PERIODS],
-        more_periods=len(periods[_MOST_PERIODS:]),
-        sittings=sittings,
-        fatigue=fatigue(sittings),
+        content=content,
+        trend=content.trend,
+        today=content.last,
+        widened=widened,
+        most_others=_MOST_OTHER_BASELINES,
     )
 
 
 def published_history(trend: Trend | None) -> str:
     """For a device whose store is elsewhere."""
-    return _template.render(about=None, trend=trend)
+    return _template.render(content=None, trend=trend, today=trend and trend.time.date())

@@ -1,18 +1,32 @@
-"""What the page calls things, and how it writes numbers."""
+"""What the pages call things, and how they write numbers."""
 
 from datetime import date
 
-SERIES = {
-    "practice/connected": "Sentences and reading, in practice",
-    "practice/words": "Single words, in practice",
-    "everyday/connected": "Everyday speech",
-    "everyday/words": "Everyday single words",
+from voxgauge.measures import MEASURES, Task, measures_of
+from voxgauge.measures import TASKS as ALL_TASKS
+from voxgauge.messages.trend import MeasureTrend, Trend
+from voxgauge.trends import Series, Sitting
+
+TASKS: dict[Task, str] = {
+    "speech": "Free speech",
+    "reading": "Reading",
+    "vowel": "Held vowels",
+    "glide": "Pitch glides",
+    "syllables": "Repeated syllables",
 }
 DIRECTIONS = {
     "improving": "▲ Improving",
     "declining": "▼ Declining",
+    "rising": "▲ Rising",
+    "falling": "▼ Falling",
     "stable": "● Stable",
     "insufficient_data": "○ Too little to tell",
+}
+# Said in place of "Too little to tell".
+_DOUBTS = {
+    "unconfirmed": "○ Not yet confirmed",
+    "speech_left_out": "○ Too much left out to tell",
+    "old_data": "○ No recent speech",
 }
 LEFT_OUT = {
     "too_noisy": "The room was too noisy",
@@ -20,30 +34,89 @@ LEFT_OUT = {
     "too_short": "Too short to judge",
     "no_speech": "Not words, such as a held vowel",
     "other_speaker": "Someone else's voice",
+    "two_voices": "Two voices",
+    "off_prompt": "Not the words of the prompt",
     "unverified": "Outside a session, and not known to be the user",
     "forgotten_session": "In a session that nobody ended",
     "overlap": "Already counted from another recording",
+    "cut_short": "Cut short",
 }
 # What to do when much more speech is left out than at first.
 REMEDIES = {
     "other_speaker": "If that is the user, their voice or the room has changed: enrol again.",
+    "two_voices": "Practise where nobody else is talking.",
     "too_noisy": "The room may be louder, or the voice weaker.",
     "clipped": "Turn the microphone's gain down, and calibrate again.",
+    "too_short": "The speech may have become more halting.",
+    "off_prompt": "The prompts may be too hard to read, or the speech too unclear to follow.",
 }
-# Each measure's title, unit and decimals.
-MEASURES = {
-    "level_db_spl": ("Loudness", "dB SPL", 0),
-    "level_dbfs": ("Recorded level", "dBFS", 0),
-    "pitch_hz": ("Median pitch", "Hz", 0),
-    "pitch_range_semitones": ("Pitch range", "semitones", 1),
-    "syllables_per_s": ("Speaking rate", "syllables/s", 1),
-    "pause_share": ("Pauses", "share of time", 2),
-    "longest_vowel_s": ("Longest held vowel", "s", 1),
-}
+
+
+def verdict(direction: str, doubt: str | None = None) -> str:
+    return _DOUBTS.get(doubt or "", DIRECTIONS[direction])
+
+
+def tone(direction: str, measure: str | None = None) -> str:
+    """The class that colours a verdict. A change in a measure is not always good or bad."""
+    if measure is None or direction not in ("rising", "falling"):
+        return direction
+    good = {"higher": "rising", "lower": "falling"}.get(MEASURES[measure].better or "")
+    return "changed" if good is None else "improving" if direction == good else "declining"
+
+
+def setting(source: Series | Trend | MeasureTrend) -> str:
+    if source.basis == "everyday":
+        return "everyday speech"
+    return "practice" if source.task in ("speech", None) else TASKS[source.task].lower()
+
+
+def speech(source: Series | Trend) -> str:
+    """Such as `single words in reading`."""
+    kind = "single words" if source.speech_kind == "words" else "sentences"
+    return f"{kind} in {setting(source)}"
+
+
+def title(series: Series) -> str:
+    if series.measure is None:
+        return speech(series).capitalize()
+    return f"{MEASURES[series.measure].label} in {setting(series)}"
+
+
+def left_out(reason: str) -> str:
+    return LEFT_OUT.get(reason, reason.replace("_", " ").capitalize())
 
 
 def day(value: date) -> str:
     return f"{value.day} {value:%b %Y}"
+
+
+def days(first: date, last: date) -> str:
+    return day(first) if first == last else f"{day(first)} to {day(last)}"
+
+
+def start(sitting: Sitting) -> str:
+    return f"{day(sitting.start)}, {sitting.start:%H:%M}" if sitting.timed else day(sitting.start)
+
+
+def result(sitting: Sitting) -> str:
+    """Its score, and the figures that its task is done for."""
+    figures = [] if sitting.score is None else [f"Score {number(sitting.score)}"]
+    for name, measure in measures_of(sitting.task).items():
+        aim = measure.better == "higher" or measure.pooling in ("min", "max")
+        if aim and measure.tasks != ALL_TASKS and (value := sitting.measures[name]) is not None:
+            figures.append(f"{measure.label} {amount(value, name)}")
+    return " · ".join(figures) or left_out(sitting.not_counted or sitting.reason or "too_short")
+
+
+def amount(value: float | None, measure: str) -> str:
+    """With its unit."""
+    unit = MEASURES[measure].unit
+    gap = "" if unit in ("", "%") else "\N{NO-BREAK SPACE}"
+    return f"{number(value, MEASURES[measure].decimals)}{gap}{unit}"
+
+
+def count(many: int, noun: str) -> str:
+    return f"{many} {noun}{'' if many == 1 else 's'}"
 
 
 def number(value: float | None, decimals: int = 0) -> str:
@@ -54,7 +127,13 @@ def signed(value: float | None, decimals: int = 1) -> str:
     return "\N{EN DASH}" if value is None else f"{value:+z.{decimals}f}"
 
 
+def interval(ends: tuple[float, float], decimals: int = 1) -> str:
+    return f"{signed(ends[0], decimals)} to {signed(ends[1], decimals)}"
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+        return f"{seconds:.0f}\N{NO-BREAK SPACE}s"
+    if seconds < 5400:
+        return f"{seconds / 60:.0f}\N{NO-BREAK SPACE}min"
+    return f"{seconds / 3600:.1f}\N{NO-BREAK SPACE}h"

@@ -4,126 +4,159 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
+from voxgauge.trends.variation import Days, Indices, Values, Variation, student_t
+
+Flags = NDArray[np.bool_]
 
 BASELINE_DAYS = 7
-FEWEST_RECENT_DAYS = 3
 RECENT_DAYS = 5
+FEWEST_RECENT_DAYS = 3  # Straight after the baseline. A visit needs no others.
+VISIT_GAP_DAYS = 5  # Days this far apart are separate visits.
 STALE_DAYS = 14
-# Changes are looked for every day, so each look must be strict: this is 99.93%, two-sided.
-_Z_CHANGE = 3.4
-# A step that passes that test against the weeks before it needs only 99% against the baseline.
-_Z_AFTER_A_STEP = 2.58
-_Z_INTERVAL = 1.96
-# A cold shifts several days together, which the steps between days cannot show.
-SMALLEST_CHANGE = 6.0
-# A direction holds until the change is down to this part of the threshold, so it cannot flicker.
-_RELEASE = 0.6
-# With this much speech, the luck of the sentences adds as much variance as the day itself.
-_HALF_WEIGHT_S = 45.0
-_VARIATION_DAYS = 60
-_STEP_DAYS = 30
-# One day's form lingers into the next, so neighbours alone would understate the variation.
-_LAGS = (1, 2, 3)
-# A typical speaker's variation counts for a few days, so that a steady first week is not trusted.
-_PRIOR_DEVIATION = 3.5
-_PRIOR_FREEDOM = 4.0
-# Steps share their days, so each is worth less than one degree of freedom.
-_FREEDOM_PER_STEP = 2 / (2 * len(_LAGS) + 1)
+Z_INTERVAL = 1.96
+_BASELINE_WITHIN_DAYS = 14
+_RECENT_WITHIN_DAYS = 7
+_EARLY_DAYS = (BASELINE_DAYS, 30)
+_LEAST_WEIGHT = 1 / 3
+_AGES = range(RECENT_DAYS)
+# Most of the days must each be this part of the way to the threshold.
+_AGREEMENT = 0.7
+# One odd visit is likelier than the normal curve says, so one or two must be further out.
+_PER_LACKING_DAY = 0.4
+# Monthly visits give chance fewer tries than daily practice does, so each can be less strict.
+_MONTHLY_RELIEF = 0.45
+# A change from the early days must also show against the baseline, at this lenient level.
+_Z_FLOOR = 1.28
+_Z_SUSPECTED = 2.58
+# A direction holds until the change is down to this part of the floor, so it cannot flicker.
+_RELEASE = 0.7
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
-    """Arrays have a value for each day, from what was known on that day. NaN is no verdict."""
+    """Arrays have a value for each day, from what was known on that day.
 
-    baseline: float
-    baseline_margin: float  # Half of a 95% interval, as is `margin`.
+    A margin is half of a 95% interval. Only days that are `judged` have a verdict.
+    """
+
+    variation: Variation
+    baseline_days: int
+    baseline: Values  # One value.
+    baseline_margin: Values  # One value.
+    judged: Flags
     recent: Values
+    recent_days: Indices
     margin: Values
+    change_margin: Values
     threshold: Values
-    direction: NDArray[np.int64]  # 1, 0 or -1.
-    recent_days: NDArray[np.int64]
+    direction: Indices  # 1, 0 or -1.
+    thin: Flags  # The recent days hold too little speech to be called stable.
+    suspected: Flags  # No direction yet, but too far from the baseline to be called stable.
 
 
-def compare(days: NDArray[np.int64], scores: Values, speech_s: Values) -> Comparison:
-    """Takes at least BASELINE_DAYS counted days of one kind of speech: day numbers, rising."""
-    weights = speech_s / (speech_s + _HALF_WEIGHT_S)
-    baseline_weight = weights[:BASELINE_DAYS].sum()
-    baseline = float(weights[:BASELINE_DAYS] @ scores[:BASELINE_DAYS] / baseline_weight)
+def compare(days: Days) -> Comparison:
+    numbers, values, rule = days.numbers, days.values, days.rule
+    length = _baseline_length(days)
+    start, based = np.array([0]), np.array([length])
+    baseline, baseline_uncertainty = days.mean(start, based), days.uncertainty(start, based)
+    scale = np.abs(baseline) if rule.relative else np.ones(1)
+    variation, smallest = Variation(days, rule.usual_spread * scale), rule.smallest_change * scale
 
-    last = np.arange(len(days))
-    after_break = np.diff(days, prepend=days[0]) > STALE_DAYS
-    resumed = np.maximum.accumulate(np.where(after_break, last, BASELINE_DAYS))
-    first = np.minimum(np.maximum(last + 1 - RECENT_DAYS, np.maximum(resumed, BASELINE_DAYS)), last)
-    recent_days = np.where(last < BASELINE_DAYS, 0, last + 1 - first)
-    recent_weight = np.where(recent_days >= FEWEST_RECENT_DAYS, _sums(weights, first), np.nan)
-    recent = _sums(weights * scores, first) / recent_weight
+    end = np.arange(len(numbers)) + 1
+    earliest = np.minimum(length, end - 1)
+    first = np.maximum(recent_start(numbers), earliest)
+    waited = numbers - numbers[length - 1] >= VISIT_GAP_DAYS
+    judged = waited | (end - length >= FEWEST_RECENT_DAYS)
+    recent, uncertainty = days.mean(first, end), days.uncertainty(first, end)
+    side = np.where(recent > baseline, 1, -1)
+    size = np.abs(recent - baseline)
+    spread = np.sqrt(baseline_uncertainty + uncertainty)
+    deviation, freedom = variation.before(first)
+    floor = np.maximum(student_t(_Z_FLOOR, freedom) * deviation * spread, smallest)
+    strictness = rule.strictness - _MONTHLY_RELIEF * (_usual_gaps(numbers).clip(7, 30) - 7) / 23
+    away = [side * (values[..., np.maximum(end - 1 - ago, 0)] - baseline) for ago in _AGES]
 
-    deviation, freedom = _variation(scores, weights, first)
-    strict, lenient = (student_t(z, freedom) * deviation for z in (_Z_CHANGE, _Z_AFTER_A_STEP))
-    spread = np.sqrt(1 / baseline_weight + 1 / recent_weight)
-    # The weeks before the recent days are known better than the baseline, so show a step sooner.
-    month, before = np.maximum(last + 1 - _STEP_DAYS, 0), np.maximum(first - 1, 0)
-    month_weight = _sums(weights, month)[before]
-    month_change = _sums(weights * scores, month)[before] / month_weight - baseline
-    step = strict * np.sqrt(1 / month_weight + 1 / recent_weight)
-    after_a_step = month_change * np.sign(recent - baseline) + step
-    threshold = np.maximum(after_a_step.clip(lenient * spread, strict * spread), SMALLEST_CHANGE)
+    def most_beyond(first: Indices, distance: Values) -> Flags:
+        """One or two bad days move the mean, and are no decline."""
+        count = sum((away[ago] > distance) & (ago < end - first) for ago in _AGES)
+        return np.asarray(2 * count > end - first)
 
-    def changed(sign: int) -> NDArray[np.bool_]:
-        # One or two bad days move the mean, and are no decline.
-        agreeing = _sums((sign * (scores - baseline) > SMALLEST_CHANGE / 2).astype(float), first)
-        return _latched(sign * (recent - baseline) / threshold, 2 * agreeing > recent_days)
+    def needed(first: Indices) -> Values:
+        """How far from the baseline the mean of the days from `first` must be."""
+        deviation, freedom = variation.before(first)
+        lacking_days = np.maximum(FEWEST_RECENT_DAYS - (end - first), 0)
+        strict = student_t(strictness + _PER_LACKING_DAY * lacking_days, freedom) * deviation
+        own, found = days.uncertainty(first, end), []
+        # The first days are known better than a baseline of one visit, and the first month better.
+        for most in _EARLY_DAYS:
+            early = np.clip(first, 1, most)
+            offset = side * (days.mean(start, early) - baseline)
+            found.append(offset + strict * np.sqrt(days.uncertainty(start, early) + own))
+        return np.minimum(*found)
 
-    day_margin = student_t(_Z_INTERVAL, freedom) * deviation
-    settled = min(len(days), _VARIATION_DAYS) - 1
+    threshold = np.maximum(needed(first), floor)
+    agreed = most_beyond(first, _AGREEMENT * threshold)
+    for count in range(2, FEWEST_RECENT_DAYS + 1):
+        # A visit needs less if the one or two before it had moved the same way.
+        wider = np.minimum(np.maximum(end - count, earliest), first)
+        if (wider < first).any():
+            wanted = needed(wider)
+            lacking = wanted - side * (days.mean(wider, end) - baseline)
+            together = size + lacking * days.weight(wider, end) / days.weight(first, end)
+            helps = (wider < first) & most_beyond(wider, _AGREEMENT * wanted)
+            threshold = np.where(helps, np.clip(together, floor, threshold), threshold)
+            agreed |= helps
+
+    called, kept = judged & agreed & (size > threshold), size > _RELEASE * floor
+    rising, falling = (_held(called & (side == sign), kept & (side == sign)) for sign in (1, -1))
+    far = size > np.maximum(student_t(_Z_SUSPECTED, freedom) * deviation * spread, smallest)
+    day_margin = student_t(Z_INTERVAL, freedom) * deviation
     return Comparison(
+        variation=variation,
+        baseline_days=length,
         baseline=baseline,
-        baseline_margin=float(day_margin[settled] / np.sqrt(baseline_weight)),
+        baseline_margin=day_margin[..., -1:] * np.sqrt(baseline_uncertainty),
+        judged=judged,
         recent=recent,
-        margin=day_margin / np.sqrt(recent_weight),
+        recent_days=end - first,
+        margin=day_margin * np.sqrt(uncertainty),
+        change_margin=day_margin * spread,
         threshold=threshold,
-        direction=changed(1).astype(np.int64) - changed(-1),
-        recent_days=recent_days,
+        direction=rising.astype(np.int64) - falling,
+        thin=days.weight(first, end) < _LEAST_WEIGHT,
+        suspected=judged & far & most_beyond(first, smallest) & ~rising & ~falling,
     )
 
 
-def student_t(z: float, freedom: Values) -> Values:
-    """The quantile of t that matches the normal quantile `z` (Abramowitz and Stegun, 26.7.5).
-
-    SciPy has it exactly, at a cost in memory that the monitor cannot pay.
-    """
-    first = (z**3 + z) / 4
-    second = (5 * z**5 + 16 * z**3 + 3 * z) / 96
-    third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
-    return z + first / freedom + second / freedom**2 + third / freedom**3
+def recent_start(numbers: Indices) -> Indices:
+    """For each day, the index of the first of the recent days that end with it."""
+    within = np.searchsorted(numbers, numbers - _RECENT_WITHIN_DAYS, side="right")
+    return np.maximum(within, np.arange(len(numbers)) + 1 - RECENT_DAYS)
 
 
-def _variation(scores: Values, weights: Values, first: NDArray[np.int64]) -> tuple[Values, Values]:
-    """The deviation of a day of full weight, and its degrees of freedom.
-
-    It comes from the steps between nearby days, which a slow decline hardly widens. Steps into
-    the recent days are left out, or a sudden change would be taken for variation and hide itself.
-    """
-    end = np.arange(len(scores)) + 1
-    total, steps = np.zeros(len(scores)), np.zeros(len(scores))
-    for lag in _LAGS:
-        squares = (scores[lag:] - scores[:-lag]) ** 2 / (1 / weights[lag:] + 1 / weights[:-lag])
-        running = np.r_[np.zeros(lag + 1), np.cumsum(squares)]
-        oldest, crossed = np.maximum(end - _VARIATION_DAYS, lag), np.minimum(first + lag, end)
-        total += running[first] - running[oldest] + running[end] - running[crossed]
-        steps += np.maximum(first - oldest, 0) + end - crossed
-    freedom = _PRIOR_FREEDOM + _FREEDOM_PER_STEP * steps
-    variance = (_PRIOR_FREEDOM * _PRIOR_DEVIATION**2 + _FREEDOM_PER_STEP * total) / freedom
-    return np.sqrt(variance), freedom
+def lapse_days(numbers: Indices) -> int:
+    """How long after the last of these days they still speak for the present."""
+    return int(np.clip(2 * _usual_gaps(numbers[-5:])[-1] + 7, STALE_DAYS, 100))
 
 
-def _sums(values: Values, first: NDArray[np.int64]) -> Values:
-    """For each day, the sum from its `first` day to itself."""
-    running = np.r_[0, np.cumsum(values)]
-    return running[1:] - running[first]
+def _usual_gaps(numbers: Indices) -> Values:
+    """For each day, the mean of up to four gaps that led to it."""
+    index = np.arange(len(numbers))
+    earlier = np.maximum(index - 4, 0)
+    return (numbers - numbers[earlier]) / np.maximum(index - earlier, 1)
 
 
-def _latched(ratio: Values, allowed: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """True from where the ratio passes 1 until it falls to _RELEASE. No verdict changes nothing."""
-    decisive = np.where((ratio > 1) & allowed | (ratio <= _RELEASE), np.arange(len(ratio)), 0)
-    return ratio[np.maximum.accumulate(decisive)] > 1
+def _baseline_length(days: Days) -> int:
+    """The first week of practice, or the first visit. A few seconds of speech are not enough."""
+    numbers = days.numbers[:BASELINE_DAYS]
+    for index in range(1, len(numbers)):
+        visit = numbers[index] - numbers[index - 1] >= VISIT_GAP_DAYS
+        late = numbers[index] - numbers[0] >= _BASELINE_WITHIN_DAYS
+        if (visit or late) and days.weights[:index].sum() >= _LEAST_WEIGHT:
+            return index
+    return len(numbers)
+
+
+def _held(called: Flags, kept: Flags) -> Flags:
+    """True from each day that is `called` for as long as the days are `kept`."""
+    decisive = np.where(called | ~kept, np.arange(called.shape[-1]), 0)
+    return np.take_along_axis(called, np.maximum.accumulate(decisive, axis=-1), axis=-1)

@@ -1,141 +1,117 @@
-"""Sorts days into series that compare like with like, and picks the one that speaks for all."""
+"""Sorts days into series that compare like with like."""
 
-import math
-from collections.abc import Mapping, Sequence
+from array import array
+from collections import defaultdict
 from datetime import date
+from functools import partial
 from itertools import product
 from typing import get_args
 
 import numpy as np
-from msgspec.structs import replace
 
-from voxgauge.messages import Basis, Direction, Trend
-from voxgauge.results import Share, SpeechKind
-from voxgauge.store.totals import series_name
-from voxgauge.trends.comparison import BASELINE_DAYS, FEWEST_RECENT_DAYS, STALE_DAYS, compare
-from voxgauge.trends.records import Baseline, Interval, Point, Series
+from voxgauge.measures import MEASURES, SPOKEN_TASKS, TASKS, Task, measures_of
+from voxgauge.messages import Basis
+from voxgauge.results import SpeechKind
+from voxgauge.store.totals import Totals, series_name
+from voxgauge.trends.losses import Losses
+from voxgauge.trends.records import Series
+from voxgauge.trends.rules import CLARITY, rule_for
+from voxgauge.trends.variation import Days, Indices, Values
+from voxgauge.trends.verdicts import judge
 
-Days = Sequence[tuple[date, Mapping[str, Share]]]  # Rising, with each day's scores by series.
-
-LEAST_SPEECH_S = 20.0
-DAYS_TO_VERDICT = BASELINE_DAYS + FEWEST_RECENT_DAYS
 # Up to a quarter of one kind of speech passes for the other, and must not count as that exercise.
 _LEAST_TO_OTHER_KIND = 0.5
-_DIRECTIONS: dict[int, Direction] = {1: "improving", 0: "stable", -1: "declining"}
-_URGENCY = ("declining", "improving", "stable", "insufficient_data")
+_LEAST_S = 0.1
+_BASES: tuple[Basis, ...] = get_args(Basis)
 _KINDS: tuple[SpeechKind, ...] = ("connected", "words")
-_SERIES = {series_name(*pair): pair for pair in product(get_args(Basis), _KINDS)}
+_RIVALS = {
+    series_name(basis, kind): series_name(basis, other)
+    for basis in _BASES
+    for kind, other in (_KINDS, _KINDS[::-1])
+}
+_JUDGED = {
+    task: [name for name, measure in measures_of(task).items() if measure.verdict] for task in TASKS
+}
+_Columns = defaultdict[tuple[Task, str, str], "array[float]"]
 
 
-def build_series(days: Days, *, since: date = date.min) -> list[Series]:
-    """Points before `since` are left out, except the latest, but they still shape the others."""
-    found = []
-    for name, (basis, kind) in _SERIES.items():
-        rival = series_name(basis, "connected" if kind == "words" else "words")
-        counted = [
-            (day, share)
-            for day, scores in days
-            if (share := scores.get(name))
-            and share.speech_s >= LEAST_SPEECH_S
-            and (
-                rival not in scores
-                or share.speech_s >= _LEAST_TO_OTHER_KIND * scores[rival].speech_s
-            )
-        ]
-        if counted:
-            baseline, points = _judge(counted, min(since, counted[-1][0]))
-            found.append(
-                Series(name=name, basis=basis, speech_kind=kind, baseline=baseline, points=points)
-            )
-    return found
+class SeriesBuilder:
+    """Takes one baseline's days in order, and keeps only the figures that verdicts need."""
 
+    def __init__(self) -> None:
+        # Each holds a day's number and two figures, for one day after another.
+        self._columns: _Columns = defaultdict(partial(array, "d"))
 
-def headline(blank: Trend, series: Sequence[Series], days: Days, today: date) -> Trend:
-    """Fill in the trend from one series: any that has changed, or else the longest-standing."""
-    current = [each for each in series if (today - each.points[-1].day).days <= STALE_DAYS]
-    if not current:
-        return _without_recent_days(blank, series, days, today)
-    chosen = min(current, key=_precedence)
-    point = chosen.points[-1]
-    return replace(
-        _with_baseline(blank, chosen),
-        direction=point.direction,
-        score=point.score if point.recent is None else point.recent,
-        interval=point.interval,
-        change=point.change,
-        threshold=point.threshold,
-        days_needed=point.days_needed,
-    )
+    def add(self, day: date, task: Task, totals: Totals) -> None:
+        number, scores, columns = day.toordinal(), totals.scores, self._columns
+        kept_s: dict[str, float] = dict.fromkeys(_BASES, 0.0)
+        for name, share in scores.items():
+            basis, _, kind = name.partition("/")
+            kept_s[basis] += share.speech_s
+            rival = scores.get(_RIVALS[name])
+            if share.speech_s >= (_LEAST_TO_OTHER_KIND * rival.speech_s if rival else _LEAST_S):
+                columns[task, basis, kind].fromlist([number, share.score, share.speech_s])
+        for basis, parts in totals.measured.items():
+            for name in _JUDGED[task]:
+                if (part := parts.get(name)) and part.seconds >= _LEAST_S:
+                    columns[task, basis, name].fromlist([number, *part])
+        for basis in totals.heard_s.keys() | totals.lost_s.keys():
+            heard_s, lost_s = totals.heard_s.get(basis, 0.0), totals.lost_s.get(basis, 0.0)
+            used_s = kept_s[basis] if task in SPOKEN_TASKS else max(heard_s - lost_s, 0)
+            if used_s or lost_s:
+                columns[task, basis, "losses"].fromlist([number, used_s, lost_s])
 
+    def series(self, since: date) -> list[Series]:
+        """Clarity comes first. Points before `since` are left out, except each series' latest."""
+        clarity, measures = [], []
+        for task, basis in product(TASKS, _BASES):
+            heard = self._column(task, basis, "losses")
+            losses = Losses(*heard) if heard else None
+            clarity += [self._series(task, basis, kind, None, losses, since) for kind in _KINDS]
+            found = {
+                name: self._series(task, basis, None, name, losses, since) for name in _JUDGED[task]
+            }
+            if _calibrated(found["level_db_spl"], found["level_dbfs"]):
+                del found["level_dbfs"]
+            measures += found.values()
+        return [each for each in (*clarity, *measures) if each]
 
-def _precedence(series: Series) -> tuple[int, int, date]:
-    point = series.points[-1]
-    since = series.baseline.first_day if series.baseline else date.max
-    return _URGENCY.index(point.direction), point.days_needed, since
-
-
-def _with_baseline(trend: Trend, series: Series) -> Trend:
-    trend = replace(trend, basis=series.basis, speech_kind=series.speech_kind)
-    if series.baseline is None:
-        return trend
-    return replace(trend, baseline=series.baseline.score, baseline_since=series.baseline.first_day)
-
-
-def _without_recent_days(blank: Trend, series: Sequence[Series], days: Days, today: date) -> Trend:
-    if based := [each for each in series if each.baseline]:
-        latest = max(based, key=lambda each: each.points[-1].day)
-        return replace(_with_baseline(blank, latest), days_needed=FEWEST_RECENT_DAYS)
-    needed = min((each.points[-1].days_needed for each in series), default=DAYS_TO_VERDICT)
-    trend = replace(blank, days_needed=needed)
-    # Too little speech for a day to count still shows a newcomer that it is being heard.
-    for day, scores in reversed(days):
-        if scores and (today - day).days <= STALE_DAYS:
-            name = max(scores, key=lambda name: scores[name].speech_s)
-            basis, kind = _SERIES[name]
-            return replace(trend, score=scores[name].score, basis=basis, speech_kind=kind)
-    return trend
-
-
-def _judge(counted: list[tuple[date, Share]], since: date) -> tuple[Baseline | None, list[Point]]:
-    points = {
-        index: Point(
-            day=day,
-            score=share.score,
-            speech_s=share.speech_s,
-            days_needed=DAYS_TO_VERDICT - index - 1,
+    def _series(
+        self,
+        task: Task,
+        basis: Basis,
+        kind: SpeechKind | None,
+        measure: str | None,
+        losses: Losses | None,
+        since: date,
+    ) -> Series | None:
+        subject = str(measure or kind)
+        if not (column := self._column(task, basis, subject)):
+            return None
+        days = Days(*column, rule_for(MEASURES[measure], task) if measure else CLARITY)
+        baseline, points, standing = judge(days, losses, since, clarity=measure is None)
+        return Series(
+            name=f"{basis}/{subject}",
+            task=task,
+            basis=basis,
+            speech_kind=kind,
+            measure=measure,
+            baseline=baseline,
+            points=points,
+            standing=standing,
         )
-        for index, (day, share) in enumerate(counted)
-        if day >= since
-    }
-    if len(counted) < BASELINE_DAYS:
-        return None, list(points.values())
-    found = compare(
-        np.array([day.toordinal() for day, _ in counted]),
-        np.array([share.score for _, share in counted]),
-        np.array([share.speech_s for _, share in counted]),
-    )
-    for index, point in points.items():
-        if not math.isnan(recent := min(float(found.recent[index]), 100.0)):
-            points[index] = replace(
-                point,
-                direction=_DIRECTIONS[int(found.direction[index])],
-                recent=max(recent, 0.0),
-                interval=_interval(recent, float(found.margin[index])),
-                change=recent - found.baseline,
-                threshold=float(found.threshold[index]),
-                days_needed=0,
-            )
-        elif index >= BASELINE_DAYS:
-            needed = FEWEST_RECENT_DAYS - int(found.recent_days[index])
-            points[index] = replace(point, days_needed=needed)
-    baseline = Baseline(
-        score=min(found.baseline, 100.0),
-        interval=_interval(found.baseline, found.baseline_margin),
-        first_day=counted[0][0],
-        last_day=counted[BASELINE_DAYS - 1][0],
-    )
-    return baseline, list(points.values())
+
+    def _column(
+        self, task: Task, basis: str, subject: str
+    ) -> tuple[Indices, Values, Values] | None:
+        if not (column := self._columns.get((task, basis, subject))):
+            return None
+        numbers, first, second = np.array(column).reshape(-1, 3).T
+        return numbers.astype(np.int64), first, second
 
 
-def _interval(score: float, margin: float) -> Interval:
-    return max(score - margin, 0.0), min(score + margin, 100.0)
+def _calibrated(loudness: Series | None, level: Series | None) -> bool:
+    """Whether loudness in dB SPL can stand in for the level, which also follows the gain."""
+    if not (loudness and level) or loudness.points[-1].day < level.points[-1].day:
+        return False
+    return loudness.points[-1].days_needed <= level.points[-1].days_needed

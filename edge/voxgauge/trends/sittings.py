@@ -3,32 +3,28 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean, stdev
-from zoneinfo import ZoneInfo
 
 import numpy as np
-from msgspec import Struct
 
 from voxgauge.messages import Summary
 from voxgauge.results import Share, Stretch, by_kind, pool
-from voxgauge.store.totals import Totals
-from voxgauge.trends.comparison import student_t
+from voxgauge.store import queries
 from voxgauge.trends.records import Fatigue, Sitting
+from voxgauge.trends.variation import student_t
 
 _LEAST_THIRD_S = 10.0
 _FEWEST_SITTINGS = 5
+_HEARING_FIGURES = ("left", "right", "mbstoi", "hasqi")
+_HEARING_CONDITIONS = (
+    *("hearing_loss", "full_scale_db_spl", "method", "dead_ear"),
+    *("reference", "sentence", "snr"),
+)
+HEARING_FIELDS = (*_HEARING_FIGURES, *_HEARING_CONDITIONS, "comparison")
 
 
-class Stored(Struct, frozen=True):
-    """A summary, and what the store knows about it."""
-
-    summary: Summary
-    microphone: str
-    counted: bool
-
-
-def build_sitting(parts: Sequence[Stored], zone: ZoneInfo) -> Sitting:
+def build_sitting(stored: queries.Sitting) -> Sitting:
     """From a session's one summary, or a recording's minutes in order."""
-    summaries = [part.summary for part in parts]
+    summaries = stored.summaries
     first = summaries[0]
     course = first.course or [
         Stretch(
@@ -39,20 +35,31 @@ def build_sitting(parts: Sequence[Stored], zone: ZoneInfo) -> Sitting:
         for each in summaries
         if each.kinds
     ]
-    kinds = by_kind(course)
-    totals = Totals.sum(Totals.of_summary(each, "practice", 1.0) for each in summaries)
+    score = _mean(summaries, "score")
+    hearing: dict[str, float | str | None] = {}
+    if first.hearing_loss is not None:
+        hearing = {name: _mean(summaries, name) for name in _HEARING_FIGURES}
+        hearing |= {name: getattr(first, name) for name in _HEARING_CONDITIONS}
+        hearing["comparison"] = stored.comparison
     return Sitting(
-        start=first.start.astimezone(zone),
-        duration_s=(summaries[-1].end - first.start).total_seconds(),
-        label=first.label,
-        microphone=parts[0].microphone,
-        model_version=first.model_version,
-        counted=any(part.counted for part in parts),
-        score=pool(*kinds.values()).score if kinds else None,
+        id=stored.id,
+        kind=stored.kind,
+        task=stored.task,
+        start=stored.start,
+        timed=stored.timed,
+        duration_s=stored.duration_s,
+        label=stored.name,
+        microphone=stored.microphone,
+        model_version=stored.model_version,
+        counted=stored.counted,
+        not_counted=stored.not_counted,
+        score=score,
+        reason=first.reason if score is None else None,
         speech_s=sum(each.speech_s for each in summaries),
-        kinds=kinds,
-        unscored_s=totals.left_out_s,
-        measures=totals.measures(),
+        kinds=by_kind(course),
+        unscored_s=stored.totals.left_out_s,
+        measures=stored.totals.measures(),
+        hearing=hearing,
         course=course,
         late_change=late_change(course),
     )
@@ -90,3 +97,13 @@ def _opening(shares: Sequence[Share], length_s: float) -> float:
             taken.append(Share(share.score, min(share.speech_s, length_s)))
             length_s -= share.speech_s
     return pool(*taken).score
+
+
+def _mean(summaries: Sequence[Summary], name: str) -> float | None:
+    known = [
+        (value, each.speech_s) for each in summaries if (value := getattr(each, name)) is not None
+    ]
+    if len(known) < 2:
+        return known[0][0] if known else None
+    values, seconds = zip(*known, strict=True)
+    return fmean(values, seconds if any(seconds) else None)

@@ -6,32 +6,34 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from voxgauge.trends.comparison import compare, student_t
+from voxgauge.trends.comparison import compare
+from voxgauge.trends.rules import CLARITY
+from voxgauge.trends.variation import Days, student_t
+from voxgauge.trends.visits import compare_visits
 
 SIMULATION = Path(__file__).parents[3] / "benchmarks/trend_simulation.py"
 DAYS = st.lists(
-    st.tuples(st.integers(1, 20), st.floats(0, 100), st.floats(20, 5000)), min_size=8, max_size=80
+    st.tuples(st.integers(1, 40), st.floats(0, 100), st.floats(0.1, 5000)), min_size=8, max_size=80
 )
 
 
-def compared(days):
+def counted(days):
     gaps, scores, speech_s = map(np.array, zip(*days, strict=True))
-    return compare(np.cumsum(gaps), scores, speech_s)
+    return Days(np.cumsum(gaps), scores, speech_s, CLARITY)
 
 
-def test_simulated_people_get_the_right_answer():
+def compared(days):
+    return compare(counted(days))
+
+
+@pytest.mark.parametrize(
+    ("habit", "people"), [("CORRELATED", 500), ("WEEKLY", 2000), ("MONTHLY", 6000)]
+)
+def test_simulated_people_get_the_right_answer(habit, people):
     simulation = runpy.run_path(SIMULATION)
-    shares = simulation["simulate"](simulation["WORDS"], runs=300)
-    assert shares["stable by day 10"] >= 0.99
-    assert shares["false change"] <= 0.05
-    assert min(shares["step in 5 days"], shares["drift in time"], shares["drift held"]) >= 0.9
-
-
-def test_people_who_vary_more_get_no_more_false_changes():
-    simulation = runpy.run_path(SIMULATION)
-    shares = simulation["simulate"](simulation["SENTENCES"], runs=2000)
-    assert shares["false change"] <= 0.05
-    assert shares["drift in time"] >= 0.9
+    shares = simulation["simulate"](simulation[habit], people)
+    assert shares["false change, any measure"] <= 0.05
+    assert shares["half the gap caught"] >= 0.9
 
 
 @given(DAYS)
@@ -39,14 +41,40 @@ def test_later_days_change_neither_the_baseline_nor_an_earlier_verdict(days):
     before, after = compared(days[:-1]), compared(days)
     assert before.baseline == after.baseline
     assert (before.direction == after.direction[:-1]).all()
-    np.testing.assert_allclose(before.threshold, after.threshold[:-1])
+    np.testing.assert_allclose(before.threshold[before.judged], after.threshold[:-1][before.judged])
 
 
 @given(DAYS)
 def test_a_direction_has_the_sign_of_the_change(days):
     found = compared(days)
-    said = ~np.isnan(found.recent) & (found.direction != 0)
+    said = found.direction != 0
     assert (np.sign(found.recent - found.baseline)[said] == found.direction[said]).all()
+    assert np.isfinite([found.threshold, found.margin, found.change_margin]).all()
+
+
+def test_people_simulated_together_get_the_verdicts_that_they_would_alone():
+    numbers, seconds = 7 * np.arange(20), np.full(20, 60.0)
+    people = np.random.default_rng(0).normal(70, 4, (8, 20)) - np.linspace(0, 30, 20)
+    together = compare(Days(numbers, people, seconds, CLARITY)).direction
+    alone = [compare(Days(numbers, each, seconds, CLARITY)).direction for each in people]
+    assert together.any() and (together == alone).all()
+
+
+@pytest.mark.parametrize("gap", [1, 7, 30])
+def test_the_intervals_between_visits_hold_the_truth(gap):
+    chance, held = np.random.default_rng(gap), []
+    for _ in range(200):
+        scores = 80 - 2 * gap * np.arange(12) / 30.44 + chance.normal(0, CLARITY.usual_spread, 12)
+        days = counted([(gap, score, 600) for score in scores])
+        found = compare_visits(days, compare(days).variation)
+        truths = (found.per_month, -2), (found.since_first, -22 * gap / 30.44)
+        held.append([each.interval[0] < truth < each.interval[1] for each, truth in truths])
+    assert (np.mean(held, axis=0) >= 0.93).all()
+
+
+def test_a_visit_that_has_recovered_ends_the_decline():
+    scores = [80, 80, 80, 80, 40, 40, 80]
+    assert list(compared([(30, each, 60) for each in scores]).direction) == [0, 0, 0, 0, -1, -1, 0]
 
 
 @pytest.mark.parametrize("bad", [(40,), (40, 41), (8,)])
@@ -64,7 +92,7 @@ def test_a_step_shows_sooner_after_steady_weeks_than_just_after_the_baseline():
 
 def test_the_same_change_means_less_for_someone_who_varies_more():
     def direction(swing):
-        scores = [70 + swing * (-1) ** day - 8 * (day >= 20) for day in range(25)]
+        scores = [70 + swing * (-1) ** day - 14 * (day >= 20) for day in range(25)]
         return compared([(1, score, 120) for score in scores]).direction[-1]
 
     assert (direction(1), direction(7)) == (-1, 0)

@@ -25,6 +25,11 @@ def on_day(store, day):
     return History(store.folder, now=lambda: EPOCH + timedelta(days=day, hours=6))
 
 
+def exercise(day, task, **fields):
+    heard = {"kinds": {}, "reason": "exercise", "unscored_s": {"exercise": 20.0}}
+    return session(day, None, 0.0, task=task, **heard | fields)
+
+
 def total(store):
     (period,) = History(store.folder).periods()
     return period.total
@@ -42,11 +47,128 @@ def test_a_verdict_takes_ten_days_and_lapses_after_fourteen(store):
 
 
 def test_after_a_long_break_old_days_do_not_speak_for_today(store):
-    store.add([*map(session, range(20)), session(60, 50.0), session(61, 50.0)], MICROPHONE)
-    assert on_day(store, 61).trend().direction == "insufficient_data"
-    store.add([session(62, 50.0)], MICROPHONE)
-    trend = on_day(store, 62).trend()
-    assert (trend.direction, trend.change) == ("declining", pytest.approx(-20))
+    store.add([*map(session, range(20)), session(60, 40.0)], MICROPHONE)
+    trend = on_day(store, 60).trend()
+    assert (trend.direction, trend.change) == ("declining", pytest.approx(-30))
+
+
+def test_monthly_recordings_get_a_verdict_a_slope_and_both_comparisons(store):
+    store.add([session(30 * month, 93.0 - 5 * month, 25.0) for month in range(12)], IMPORT)
+    for day in (330, 2000):
+        trend = on_day(store, day).trend()
+        assert (trend.direction, trend.baseline, trend.score) == (
+            "declining",
+            93,
+            pytest.approx(38),
+        )
+    assert (trend.since_first.change, trend.since_last.change) == (-55, -5)
+    assert trend.since_first.interval[1] < 0 < trend.since_last.interval[1]
+    assert trend.per_month.interval[0] < trend.per_month.change == pytest.approx(-5.07, abs=0.01)
+    assert trend.per_month.interval[1] < -4
+
+
+@pytest.mark.parametrize(
+    ("second", "verdict"),
+    [
+        (78.0, ("stable", None)),
+        (58.0, ("insufficient_data", "unconfirmed")),
+        (40.0, ("declining", None)),
+    ],
+)
+def test_two_visits_are_compared(store, second, verdict):
+    store.add([session(0, 80.0), session(30, second)], MICROPHONE)
+    trend = on_day(store, 30).trend()
+    assert (trend.direction, trend.doubt) == verdict
+    assert trend.since_last.change == second - 80 == pytest.approx(trend.change)
+
+
+def test_a_weekly_patient_who_misses_two_weeks_keeps_a_verdict(store):
+    for week in (0, 1, 2, 3, 6, 7):
+        if week > 1:
+            assert on_day(store, 7 * week).trend().direction == "stable"
+        store.add([session(7 * week)], MICROPHONE)
+        assert not week or on_day(store, 7 * week).trend().direction == "stable"
+
+
+@pytest.mark.parametrize("days", [range(20), range(0, 84, 7), [d for d in range(42) if d % 7 < 4]])
+def test_loudness_that_rises_over_a_course_gets_its_own_verdict(store, days):
+    store.add([session(day, level_dbfs=-34 + 8 * day / days[-1]) for day in days], MICROPHONE)
+    trend = on_day(store, days[-1]).trend()
+    (loudness,) = trend.measures
+    assert (trend.direction, loudness.measure, loudness.direction) == (
+        "stable",
+        "level_dbfs",
+        "rising",
+    )
+
+
+def test_each_task_and_measure_has_its_own_baseline(store):
+    def sessions(day):
+        late = day >= 15
+        yield session(day, syllables_per_s=4.0 - 1.5 * late, level_db_spl=65.0, level_dbfs=-30.0)
+        yield session(day, 50.0, hour=1, task="reading", sounds_recognised=80.0 - 20 * late)
+        yield exercise(day, "vowel", hour=2, longest_vowel_s=6.0 + 6 * late, cpps_db=12.0)
+        yield exercise(day, "syllables", hour=3, repetitions_per_s=5.0 - 2 * late)
+
+    store.add([each for day in range(20) for each in sessions(day)], MICROPHONE)
+    trend = on_day(store, 19).trend()
+    assert trend.direction == "stable"
+    assert {(each.task, each.measure): each.direction for each in trend.measures} == {
+        ("speech", "level_db_spl"): "stable",
+        ("speech", "syllables_per_s"): "falling",
+        ("reading", "sounds_recognised"): "falling",
+        ("vowel", "longest_vowel_s"): "rising",
+        ("vowel", "cpps_db"): "stable",
+        ("syllables", "repetitions_per_s"): "falling",
+    }
+    (period,) = on_day(store, 19).periods()
+    assert [each.baseline.score for each in period.series] == pytest.approx([70, 50])
+
+
+def test_short_days_count_for_what_they_are_worth(store):
+    short = [session(day, 35.0, 18.0 + day % 4) for day in range(15, 21)]
+    store.add([*map(session, range(15)), *short], MICROPHONE)
+    assert on_day(store, 20).trend().direction == "declining"
+
+
+def test_a_few_seconds_are_not_called_stable(store):
+    store.add([session(0), session(30, speech_s=2.0)], MICROPHONE)
+    assert on_day(store, 30).trend().doubt == "too_little_speech"
+
+
+@pytest.mark.parametrize("kept_s", [0.0, 40.0])
+@pytest.mark.parametrize("reason", ["other_speaker", "too_noisy", "too_short"])
+def test_nothing_is_stable_while_more_and_more_is_left_out(store, reason, kept_s):
+    lost = {"unscored_s": {reason: 80.0}} | ({} if kept_s else {"kinds": {}})
+    later = [session(day, speech_s=kept_s, **lost) for day in range(15, 18)]
+    store.add([*map(session, range(15)), *later], MICROPHONE)
+    trend = on_day(store, 17).trend()
+    assert (trend.direction, trend.doubt) == ("insufficient_data", "speech_left_out")
+
+
+def test_a_television_outside_sessions_withholds_no_verdict(store):
+    television = [
+        summary(day, start=time_at(86400 * day + 3600), speech_s=900.0) for day in (13, 14)
+    ]
+    store.add([*map(session, range(15)), *television], MICROPHONE)
+    assert on_day(store, 14).trend().direction == "stable"
+
+
+def test_sentences_that_stopped_do_not_speak_for_the_words_that_followed(store):
+    halting = [session(day, 30.0, kind="words") for day in range(15, 21)]
+    store.add([*map(session, range(15)), *halting], MICROPHONE)
+    trend = on_day(store, 20).trend()
+    assert (trend.direction, trend.speech_kind, trend.score) == ("insufficient_data", "words", 30)
+
+
+def test_the_headline_is_about_the_latest_speech_whatever_the_range(store):
+    store.add(map(session, range(40)), IMPORT)
+    store.add([session(day, 50.0) for day in (40, 41)], MICROPHONE)
+    history = on_day(store, 41)
+    trend = history.trend()
+    assert (trend.microphone, trend.score, trend.days_needed) == ("USB", 50, 8)
+    for first in (None, date(2025, 4, 1), date(2025, 5, 1)):
+        assert history.review(first).trend == trend
 
 
 def test_a_decline_of_a_point_a_month_is_not_absorbed(store):
@@ -61,8 +183,8 @@ def test_a_change_of_exercises_is_no_change_of_speech(store, words):
         drill = day // 7 % 2
         store.add([session(day, words, kind="words") if drill else session(day)], MICROPHONE)
         trend = on_day(store, day).trend()
-        assert trend.direction == ("stable" if day >= 16 else "insufficient_data")
-        assert day < 16 or trend.score == pytest.approx(70)
+        assert trend.direction == ("stable" if day >= 14 else "insufficient_data")
+        assert day < 16 or trend.change == pytest.approx(0)
 
 
 def test_long_words_in_a_drill_set_no_baseline_for_sentences(store):
@@ -132,7 +254,7 @@ def test_overlapping_imports_count_each_second_once(tmp_path_factory, spans):
     with closing(Store(tmp_path_factory.mktemp("overlap"))) as store:
         for name, (start_s, length_s) in [*enumerate(spans)] * 2:
             part = summary(name, start=time_at(start_s), length_s=length_s, speech_s=length_s)
-            store.add([part], IMPORT)
+            store.add([part], Origin(microphone="file", recording=str(name)))
         covered = {second for start, length in spans for second in range(start, start + length)}
         assert total(store).speech_s == pytest.approx(len(covered))
 
@@ -141,8 +263,13 @@ def test_a_word_drill_moves_loudness_but_not_the_speaking_rate(store):
     reading = session(0, syllables_per_s=4.0, level_dbfs=-30.0, longest_vowel_s=9.0)
     drill = session(1, kind="words", syllables_per_s=2.0, level_dbfs=-20.0, longest_vowel_s=5.0)
     store.add([reading, drill], MICROPHONE)
-    wanted = {"syllables_per_s": 4, "level_dbfs": -25, "longest_vowel_s": 9, "pitch_hz": None}
-    assert wanted.items() <= total(store).measures.items()
+    wanted = {
+        "syllables_per_s": 4,
+        "level_dbfs": pytest.approx(-22.6, abs=0.1),
+        "longest_vowel_s": 9,
+        "pitch_hz": None,
+    }
+    assert {name: total(store).measures[name] for name in wanted} == wanted
 
 
 def test_undated_imports_only_seem_to_overlap(store):
