@@ -87,6 +87,9 @@ def tls_context(
         context = ssl.create_default_context(cafile=ca_file)
     except OSError as error:
         raise SettingsError(f"ca_file {ca_file}: {error.strerror}") from error
+    # From Python 3.13 it would also refuse an authority that states no key usage, as those made
+    # by Mosquitto's manual do. The chain, the dates and the name are verified all the same.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     if cert_file is not None:
         try:
             # An empty passphrase makes a locked key an error instead of a prompt.
