@@ -33,16 +33,17 @@ def bench(
     seconds: int,
     as_json: bool,
 ) -> None:
-    """Measure scoring on this board.
+    """Say whether this board keeps up, and with what margin.
 
-    One row for each shipped model, or one for the given models together.
+    One row for each shipped model, or one for the given models together. The last line is
+    about the given models, or else the default one.
     """
     from msgspec import to_builtins
 
     from voxgauge.doctor.speed import measure_speed
     from voxgauge.messages import rounded
     from voxgauge.models.backend import Backend
-    from voxgauge.models.bundle import shipped_models
+    from voxgauge.models.bundle import DEFAULT_MODEL, shipped_models
 
     groups = [model] if model else [(name,) for name in shipped_models()]
     chosen = Backend(backend or "cpu", delegate)
@@ -54,3 +55,4 @@ def bench(
         print("\n".join(map(json.dumps, rows)))
     else:
         print_table(list(rows[0]), [[str(value) for value in row.values()] for row in rows])
+        print(speeds[0 if model else groups.index((DEFAULT_MODEL,))].verdict())

@@ -13,6 +13,9 @@ from voxgauge.models.backend import CPU, Backend
 from voxgauge.scoring.scorer import Scorer
 from voxgauge.system.process import peak_memory_mb
 
+# The microphone, the dashboard and a warm board's lower clock need their share too.
+_SAFE_MARGIN = 2.0
+
 
 class Speed(Struct, frozen=True, kw_only=True):
     models: str
@@ -21,6 +24,20 @@ class Speed(Struct, frozen=True, kw_only=True):
     hop_median_ms: float  # From a hop's samples to its result.
     hop_p99_ms: float
     peak_memory_mb: float  # Of the whole process so far.
+    margin: float  # How many times over the work of a slow hop fits into a hop.
+
+    def verdict(self) -> str:
+        share = f"{self.cpu_ms_per_s / 10:.1f}% of one core"
+        if self.margin < 1:
+            return (
+                f"This board does not keep up with {self.models}: it takes {share},"
+                f" and would have to be {1 / self.margin:.1f} times as fast."
+            )
+        manner = "only just keeps up" if self.margin < _SAFE_MARGIN else "keeps up"
+        return (
+            f"This board {manner} with {self.models}: it takes {share},"
+            f" and is {self.margin:.{0 if self.margin >= 10 else 1}f} times as fast as it must be."
+        )
 
 
 def measure_speed(
@@ -43,11 +60,13 @@ def measure_speed(
         scorer.push(hops[index % len(hops)])
         hop_ms.append(1000 * (time.perf_counter() - started))
     cpu_s = time.process_time() - cpu_started
+    slow_hop_ms = float(np.percentile(hop_ms, 99))
     return Speed(
         models="+".join(scorer.specs),
         load_s=load_s,
         cpu_ms_per_s=1000 * cpu_s / scorer.offset_s,
         hop_median_ms=float(np.median(hop_ms)),
-        hop_p99_ms=float(np.percentile(hop_ms, 99)),
+        hop_p99_ms=slow_hop_ms,
         peak_memory_mb=peak_memory_mb(),
+        margin=1000 * hop_s / slow_hop_ms,
     )
