@@ -31,10 +31,10 @@ from support.virtual_microphone import VirtualMicrophone
 from support.waiting import wait_for
 
 from voxgauge.demo import RECORDING
-from voxgauge.sources.microphone import block_frames
+from voxgauge.sources.microphone import IDLE_BLOCK_S
 
 RATE = 48_000
-BLOCK = block_frames(RATE)
+BLOCK = round(IDLE_BLOCK_S * RATE)
 
 
 def main() -> None:

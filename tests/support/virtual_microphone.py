@@ -26,14 +26,23 @@ class VirtualMicrophone:
         self._children = []
         return self
 
-    def plug_in(self):
+    def plug_in(self, *, shared_memory=False, paced_by_reader=False):
+        """`paced_by_reader` wakes it only as often as it asks, as a sound card would.
+
+        A first stream may then take two seconds to begin. Otherwise audio comes every 50 ms.
+        """
         self._socket.unlink(missing_ok=True)
         self._spawn(
-            *("pulseaudio", "-n", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm"),
-            "--load=module-null-sink rate=48000 channels=2 norewinds=1",
+            *("pulseaudio", "-n", "--exit-idle-time=-1", "--use-pid-file=no"),
+            f"--disable-shm={not shared_memory}",
+            f"--load=module-null-sink rate=48000 channels=2 norewinds={not paced_by_reader}",
             f"--load=module-native-protocol-unix socket={self._socket} auth-anonymous=1",
         )
         wait_for(self._socket.exists)
+
+    def control(self, *arguments):
+        command, environment = [program("pactl"), *arguments], os.environ | self.environment
+        return subprocess.check_output(command, env=environment, text=True).strip()
 
     def unplug(self):
         while self._children:

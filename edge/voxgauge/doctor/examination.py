@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from voxgauge.dashboard.access import Access
 from voxgauge.doctor.broker import judge_connection, try_broker
 from voxgauge.doctor.finding import Finding
-from voxgauge.doctor.microphone import judge_microphone, try_microphone
+from voxgauge.doctor.microphone import judge_microphone, portaudio_fault, try_microphone
 from voxgauge.doctor.running import watch_monitor
 from voxgauge.doctor.sound import SpeechSample, judge_clipping, judge_level
 from voxgauge.doctor.system import check_clock, check_disk, check_models
@@ -45,6 +45,8 @@ def examine(
             if health := seen.health:
                 store_error = health.store_error
                 detail = f"{health.source!r} is {health.microphone}, says the running monitor"
+                if health.microphone == "missing":
+                    detail = portaudio_fault() or detail
                 yield judge_microphone(health.microphone, detail, muted=health.muted)
             else:
                 yield Finding("microphone", "skipped", "the running monitor has not reported")

@@ -17,6 +17,7 @@ from voxgauge.monitor.open_source import open_source
 from voxgauge.scoring.voice_sample import collect
 from voxgauge.settings import Settings
 from voxgauge.sources import MicrophoneState
+from voxgauge.sources.portaudio import NEEDS_SOUND_SERVER, PortAudio
 from voxgauge.system.wakeup import Wakeup
 
 _FIXES: dict[MicrophoneState, str] = {
@@ -26,6 +27,19 @@ _FIXES: dict[MicrophoneState, str] = {
     "stalled": "Plug it in again, try another port or power supply, and unset rate and channels.",
 }
 _PIPEWIRE_FIX = "Plug it in. For another microphone: sudo deploy/install.sh --pipewire USER."
+_SOUND_SERVER_FIX = (
+    "Run `sudo apt install pipewire-pulse wireplumber` and log in again;"
+    " for the service, then run `sudo deploy/install.sh --pipewire USER`."
+)
+
+
+def portaudio_fault() -> str | None:
+    """Why PortAudio does not start, which a running monitor reports only as `missing`."""
+    try:
+        PortAudio().devices()
+    except VoxgaugeError as error:
+        return str(error)
+    return None
 
 
 def try_microphone(
@@ -63,7 +77,9 @@ def judge_microphone(
             return Finding("microphone", "warning", "muted", "Unmute it on the dashboard.")
         return Finding("microphone", "ok", detail)
     fix = _FIXES[state]
-    if "PULSE_SOURCE" in os.environ:  # The sound server's hold on the card is then no fault.
+    if NEEDS_SOUND_SERVER in detail:
+        fix = _SOUND_SERVER_FIX
+    elif "PULSE_SOURCE" in os.environ:  # The sound server's hold on the card is then no fault.
         fix = fix if state == "silent" else _PIPEWIRE_FIX
     elif state in ("busy", "missing"):
         inputs = list(system.glob("dev/snd/pcmC*c"))

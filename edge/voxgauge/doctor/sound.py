@@ -40,7 +40,7 @@ class SpeechSample:
         return min(len(self.windows) / _ENOUGH_WINDOWS, 1.0)
 
     def hear(self, result: Result, counted: Floats, hop: Floats) -> None:
-        self.listened, self.only_zeros = True, self.only_zeros and not hop.any()
+        self.listened, self.only_zeros = True, self.only_zeros and not (hop != hop[:1]).any()
         self.add(Window(result.level_dbfs, result.snr_db, result.reason))
 
     def add(self, window: Window) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from voxgauge.features import Floats
 
-_SAMPLE_BYTES = 4
+SAMPLE_BYTES = 4
 _MOST_GAPS = 256
 
 
@@ -21,7 +21,7 @@ class Ring:
         # The spare half lets the writer go on while the reader copies.
         self._frames = np.zeros((2 * backlog_frames, channels), np.float32)
         self._bytes = memoryview(self._frames.data).cast("B")
-        self._frame_bytes = channels * _SAMPLE_BYTES
+        self._frame_bytes = channels * SAMPLE_BYTES
         self._written = 0
         self._read = 0
         self._gaps: deque[tuple[int, int]] = deque(maxlen=_MOST_GAPS)
