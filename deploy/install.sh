@@ -10,19 +10,22 @@ Run it again to upgrade: history, settings, password and earlier choices stay.
 usage: sudo deploy/install.sh [OPTION...]
 
   --alsa           Open the sound card directly. The default without a desktop.
-  --pipewire USER  Share that user's default microphone. The default where yours runs.
+  --pipewire USER  Share that user's microphone, through PipeWire or PulseAudio. The default
+                   where yours runs.
   --gpu            Let the service use the GPU.
-  --python PATH    A Python from 3.11 to 3.13, outside /home and /root. Default: /usr/bin/python3.
+  --python PATH    A Python from 3.11 to 3.14, outside /home and /root. Default: /usr/bin/python3.
   --uninstall      Remove the service and the program. History and settings stay.
   --purge          Uninstall, and delete the history and settings too.
 END
 }
 
-HERE=$(dirname "$(readlink -f "$0")")
+HERE=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 readonly HERE PROGRAM=/opt/voxgauge SETTINGS=/etc/voxgauge STATE=/var/lib/voxgauge
+readonly OLDEST_ARM_GLIBC=2.34 # What LiteRT's wheel needs, whatever its name says.
 readonly UNITS=/etc/systemd/system LAUNCHER=/usr/local/bin/voxgauge
 
 action=install audio='' desktop_user=${SUDO_USER:-} microphone='' gpu='' python='' unfinished=''
+session='' hearing=''
 
 fail() {
   echo "install.sh: $*" >&2
@@ -66,40 +69,61 @@ check_system() {
   command -v systemctl >/dev/null || fail "it needs systemd; deploy/compose.yaml does without"
   # Not uname: 32-bit Raspberry Pi OS runs a 64-bit kernel.
   case $(dpkg --print-architecture) in
-    arm64 | amd64) ;;
+    arm64) check_glibc ;;
+    amd64) ;;
     *) fail "voxgauge needs a 64-bit system; install Raspberry Pi OS (64-bit)" ;;
   esac
+}
+
+check_glibc() {
+  local version
+  version=$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)
+  dpkg --compare-versions "$version" ge "$OLDEST_ARM_GLIBC" ||
+    fail "this system has glibc $version, and LiteRT needs $OLDEST_ARM_GLIBC. Upgrade to" \
+      "JetPack 6, Ubuntu 22.04 or Raspberry Pi OS 12, or use deploy/compose.yaml"
 }
 
 choose_python() {
   python=${python:-$(cat "$PROGRAM/python" 2>/dev/null || echo /usr/bin/python3)}
   [ "$python" != /usr/bin/python3 ] || need_packages python3-venv
   python=$(command -v "$python") || fail "that Python does not exist; give --python PATH"
-  "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' ||
-    fail "$python is $("$python" -V); install one from 3.11 to 3.13 and give --python PATH"
+  "$python" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' ||
+    fail "$python is $("$python" -V); install one from 3.11 to 3.14 and give --python PATH"
   case $("$python" -c 'import os, sys; print(os.path.realpath(sys.base_prefix))') in
     /home/* | /root/*) fail "the service cannot see home folders; give another --python" ;;
   esac
 }
 
-# Sets `microphone` to the desktop user's default one, or returns 1.
-find_pipewire_microphone() {
-  local session
+desktop_pactl() {
+  runuser -u "$desktop_user" -- env LC_ALL=C XDG_RUNTIME_DIR="$session" pactl "$@"
+}
+
+pick_source() {
+  local usb
+  microphone=$(desktop_pactl info | sed -n 's/^Default Source: //p')
+  usb=$(desktop_pactl list short sources | cut -f2 | grep -m1 '^alsa_input\.usb-' || true)
+  case $microphone in
+    # What the loudspeakers play, and a Jetson's audio engine, which has no microphone.
+    *.monitor | alsa_input.platform-sound.*) microphone=$usb ;;
+  esac
+}
+
+# Sets `microphone` to the desktop user's, or returns 1.
+find_shared_microphone() {
   session=/run/user/$(id -u -- "$desktop_user" 2>/dev/null) || return 1
-  [ -S "$session/pipewire-0" ] && [ -S "$session/pulse/native" ] || return 1
+  [ -S "$session/pulse/native" ] || return 1
   need_packages pulseaudio-utils || fail "could not install pulseaudio-utils"
-  microphone=$(runuser -u "$desktop_user" -- env XDG_RUNTIME_DIR="$session" pactl get-default-source)
-  # A monitor is what the loudspeakers play. The pattern also keeps the name safe in audio.env.
-  [[ $microphone =~ ^[A-Za-z0-9_.:+-]+$ && $microphone != *.monitor ]]
+  pick_source
+  [[ $microphone =~ ^[A-Za-z0-9_.:+-]+$ ]] # So that it is safe in audio.env.
 }
 
 # Leaves `audio` empty if an earlier choice stands.
 choose_audio() {
   if [ "$audio" = pipewire ]; then
-    find_pipewire_microphone ||
-      fail "found no microphone in a PipeWire of $desktop_user: log in, plug it in, or give --alsa"
+    find_shared_microphone ||
+      fail "found no microphone in the desktop of $desktop_user: log in, plug it in, or give --alsa"
   elif [ -z "$audio" ] && [ ! -f "$SETTINGS/audio.env" ]; then
-    if find_pipewire_microphone; then audio=pipewire; else audio=alsa; fi
+    if find_shared_microphone; then audio=pipewire; else audio=alsa; fi
   fi
   [ "$audio" != pipewire ] || need_packages libasound2-plugins
 }
@@ -125,6 +149,7 @@ set_up_account() {
   install -d -m 700 "$STATE"
   chown -R voxgauge: "$STATE" # It may come from a backup, or from another card.
   install -d "$SETTINGS"
+  install -m 644 "$HERE/pulse-client.conf" "$SETTINGS"
   [ -f "$SETTINGS/voxgauge.yaml" ] || install -m 644 "$HERE/voxgauge.yaml" "$SETTINGS"
   if [ ! -s "$SETTINGS/dashboard-password" ]; then
     install -m 600 /dev/null "$SETTINGS/dashboard-password"
@@ -163,9 +188,9 @@ END
     usermod -aG audio voxgauge
     return
   fi
-  # Looking for microphones opens every card, which would take it from PipeWire.
+  # Looking for microphones opens every card, which would take it from the sound server.
   gpasswd -d voxgauge audio >/dev/null 2>&1 || true
-  # So that PipeWire runs, and can open the card, while nobody is logged in.
+  # So that the sound server runs, and can open the card, while nobody is logged in.
   usermod -aG audio "$desktop_user"
   loginctl enable-linger "$desktop_user"
   systemctl enable --quiet --now "voxgauge-audio@$(id -u "$desktop_user").socket"
@@ -204,11 +229,37 @@ switch_release() {
   find "$PROGRAM/releases" -mindepth 1 -maxdepth 1 ! -path "$release" -exec rm -rf {} +
 }
 
+# The monitor's own word for its microphone, from the line that `systemctl status` shows.
+microphone_state() {
+  systemctl show voxgauge --value --property=StatusText | sed -n 's/.*: \([a-z]*\), .*/\1/p'
+}
+
+# Sets `hearing`. The monitor calls a microphone silent only after ten seconds of zeros.
+wait_until_it_hears() {
+  local steady=0
+  echo "Checking that it hears the microphone."
+  for _ in {1..30}; do
+    hearing=$(microphone_state)
+    if [ "$hearing" = listening ]; then steady=$((steady + 1)); else steady=0; fi
+    [[ $steady -le 12 && $hearing != muted ]] || return 0
+    sleep 1
+  done
+}
+
+print_outcome() {
+  case $hearing in
+    listening) echo "voxgauge is running, and hears its microphone." ;;
+    muted) echo "voxgauge is running, but is muted. Unmute it on the dashboard." ;;
+    missing) echo "voxgauge is installed, but FINDS NO MICROPHONE. Plug one in." ;;
+    *) echo "voxgauge is installed, but HEARS NOTHING: the microphone is ${hearing:-unknown}." ;;
+  esac
+}
+
 print_directions() {
   local address port
   port=$(sed -n 's/^dashboard_listen:[^#]*:\([0-9]\+\).*/\1/p' "$SETTINGS/voxgauge.yaml")
   echo
-  if booted; then echo "voxgauge is running."; else echo "voxgauge starts at the next boot."; fi
+  if booted; then print_outcome; else echo "voxgauge starts at the next boot."; fi
   echo "On a phone or computer in the same network, open"
   echo "    http://$(cut -d. -f1 /etc/hostname).local:${port:=18880}"
   if booted; then
@@ -238,23 +289,31 @@ uninstall() {
   if booted; then systemctl daemon-reload; fi
 }
 
-read_options "$@"
-[ "$(id -u)" = 0 ] || fail "run it with sudo"
-PATH=$PATH:/usr/sbin:/sbin
-exec 9>/run/voxgauge-install.lock
-flock --nonblock 9 || fail "another installer is running"
-if [ "$action" != install ]; then
-  uninstall
-  exit
-fi
-trap '[ -z "$unfinished" ] || rm -rf "$unfinished"' EXIT
-check_system
-choose_python
-need_packages libportaudio2 ca-certificates ${gpu:+libvulkan1}
-choose_audio
-build_release
-set_up_account
-set_up_units
-set_up_audio
-switch_release
-print_directions
+main() {
+  read_options "$@"
+  [ "$(id -u)" = 0 ] || fail "run it with sudo"
+  PATH=$PATH:/usr/sbin:/sbin
+  exec 9>/run/voxgauge-install.lock
+  flock --nonblock 9 || fail "another installer is running"
+  if [ "$action" != install ]; then
+    uninstall
+    exit
+  fi
+  trap '[ -z "$unfinished" ] || rm -rf "$unfinished"' EXIT
+  check_system
+  choose_python
+  need_packages libportaudio2 ca-certificates ${gpu:+libvulkan1}
+  choose_audio
+  build_release
+  set_up_account
+  set_up_units
+  set_up_audio
+  switch_release
+  if booted; then wait_until_it_hears; fi
+  print_directions
+  # A microphone may be plugged in later. One that is there and cannot be heard is a fault.
+  ! booted || [[ $hearing =~ ^(listening|muted|missing)$ ]]
+}
+
+# The tests source this file, to try its functions.
+[ "${BASH_SOURCE[0]}" != "$0" ] || main "$@"

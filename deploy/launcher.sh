@@ -5,16 +5,18 @@ set -eu
 program=/opt/voxgauge/current/bin/voxgauge
 
 case "$(id -u) ${1-}" in
-  "0 score" | "0 demo" | "0 bench" | "0 collect") ;;
+  "0 score" | "0 demo" | "0 bench" | "0 collect" | "0 compare" | "0 sweep") ;;
   0*)
     set -a
     # shellcheck source=/dev/null
     . /etc/voxgauge/audio.env
     export VOXGAUGE_CONFIG=/etc/voxgauge/voxgauge.yaml XDG_STATE_HOME=/var/lib HOME=/nonexistent
+    export PULSE_CLIENTCONFIG=/etc/voxgauge/pulse-client.conf
     unset XDG_RUNTIME_DIR
     exec setpriv --reuid=voxgauge --regid=voxgauge --init-groups "$program" "$@"
     ;;
-  *" doctor" | *" report" | *" erase" | *" enroll" | *" calibrate")
+  *" doctor" | *" report" | *" erase" | *" enroll" | *" calibrate" | \
+    *" import" | *" recordings" | *" remove")
     echo "voxgauge: this is your own set-up; for the service's, run: sudo voxgauge $1" >&2
     ;;
 esac

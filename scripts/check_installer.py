@@ -63,10 +63,13 @@ def is_ready_after_boot_without_a_microphone_or_a_network(box: Container) -> Non
 
 
 def shares_a_microphone_through_pipewire(box: Container) -> None:
+    box.run("systemctl --global mask pulseaudio.socket pulseaudio.service")
     box.run("systemctl start user@$(id -u pi)")
     assert "found no microphone" in box.run(f"{INSTALL} --pipewire pi", user="pi", check=False)
     desktop(box, PLUG_IN)
-    box.run(f"{INSTALL} --pipewire pi", user="pi")
+    assert "HEARS NOTHING" in box.run(f"{INSTALL} --pipewire pi", user="pi", check=False)
+    desktop(box, SPEAK)
+    assert "hears its microphone" in box.run(INSTALL, user="pi")
     box.power_off()
     box.boot()
     wait_for(
@@ -86,7 +89,7 @@ def enrols_and_reports_from_another_computer(box: Container) -> None:
 
 def takes_no_other_microphone_for_an_unplugged_one(box: Container) -> None:
     desktop(box, "pactl unload-module module-remap-source")
-    converse(box, None, "health", microphone="stalled")
+    converse(box, None, "health", microphone="missing")
     assert doctor(box)["microphone"] == "failed"
     desktop(box, "systemctl --user restart pipewire pipewire-pulse wireplumber")
     desktop(box, f"{PLUG_IN}\nsystemctl --user stop speech\n{SPEAK}")
@@ -111,11 +114,30 @@ def upgrades_and_keeps_everything(box: Container) -> None:
 
 
 def goes_back_from_a_release_that_does_not_start(box: Container) -> None:
-    broken, release = f"{SOURCE}/edge/voxgauge/service.py", box.run("ls /opt/voxgauge/releases")
+    broken, release = (
+        f"{SOURCE}/edge/voxgauge/monitor/assembly.py",
+        box.run("ls /opt/voxgauge/releases"),
+    )
     box.run(f"sed -i.sound '1i raise SystemExit(1)' {broken}")
     assert "earlier one is running again" in box.run(INSTALL, user="pi", check=False)
     box.run(f"mv {broken}.sound {broken}")
     assert box.run("ls /opt/voxgauge/releases") == release and "first" in report(box)
+
+
+def shares_a_microphone_where_pipewire_runs_but_pulseaudio_serves(box: Container) -> None:
+    """As on JetPack 6 and Ubuntu 22.04."""
+    desktop(
+        box,
+        "systemctl --user stop speech\n"
+        "systemctl --user mask --now pipewire-pulse.socket pipewire-pulse.service\n"
+        "sudo systemctl --global unmask pulseaudio.socket pulseaudio.service\n"
+        "systemctl --user daemon-reload\n"
+        f"systemctl --user start pulseaudio.socket\n{PLUG_IN}\n{SPEAK}",
+    )
+    assert "hears its microphone" in box.run(f"{INSTALL} --pipewire pi", user="pi")
+    converse(box, None, "score")
+    desktop(box, "pactl unload-module module-remap-source")
+    converse(box, None, "health", microphone="missing")
 
 
 def uninstalls_reinstalls_and_purges(box: Container) -> None:
@@ -180,6 +202,7 @@ STEPS = (
     is_restarted_when_stuck,
     upgrades_and_keeps_everything,
     goes_back_from_a_release_that_does_not_start,
+    shares_a_microphone_where_pipewire_runs_but_pulseaudio_serves,
     uninstalls_reinstalls_and_purges,
 )
 

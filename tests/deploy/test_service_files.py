@@ -47,6 +47,54 @@ def test_a_wrong_option_stops_the_installer(arguments, cause):
     assert done.returncode == 1 and cause in done.stderr
 
 
+def installer(script):
+    """Runs some of its functions, among stand-ins for the system's commands."""
+    return run("bash", "-c", f'. "{DEPLOY}/install.sh"\n{script}')
+
+
+@pytest.mark.parametrize(("glibc", "refused"), [("2.31", True), ("2.35", False)])
+def test_jetpack_5_is_refused_before_anything_is_installed(glibc, refused):
+    program("dpkg")
+    done = installer(f"getconf() {{ echo glibc {glibc}; }}; check_glibc")
+    assert (done.returncode, "JetPack 6" in done.stderr) == (refused, refused)
+
+
+@pytest.mark.parametrize(
+    ("default", "others", "chosen"),
+    [
+        ("alsa_input.platform-sound.analog-stereo", "alsa_input.usb-Mic", "alsa_input.usb-Mic"),
+        ("alsa_input.platform-sound.analog-stereo", "alsa_output.usb-Mic.monitor", ""),
+        ("alsa_output.hdmi.monitor", "alsa_input.usb-Mic", "alsa_input.usb-Mic"),
+        ("bluez_input.headset", "alsa_input.usb-Mic", "bluez_input.headset"),
+    ],
+)
+def test_a_shared_source_is_a_real_microphone(default, others, chosen):
+    done = installer(rf"""
+        desktop_pactl() {{ printf 'Default Source: {default}\n0\t{default}\n1\t{others}\n'; }}
+        pick_source; echo "$microphone"
+    """)
+    assert done.stdout.strip() == chosen
+
+
+@pytest.mark.parametrize(
+    ("states", "outcome"),
+    [
+        ("missing" + " listening" * 29, "hears its microphone"),
+        ("listening " * 10 + "silent " * 20, "HEARS NOTHING: the microphone is silent"),
+        ("stalled " * 30, "HEARS NOTHING: the microphone is stalled"),
+        ("missing " * 30, "FINDS NO MICROPHONE"),
+    ],
+)
+def test_the_installer_ends_by_saying_whether_it_hears(states, outcome):
+    done = installer(f"""
+        states=({states}) second=0
+        sleep() {{ second=$((second + 1)); }}
+        systemctl() {{ echo "USB: Audio: ${{states[second]}}, 0 in the outbox"; }}
+        wait_until_it_hears; print_outcome
+    """)
+    assert outcome in done.stdout
+
+
 def test_the_first_settings_hold_also_with_their_examples(tmp_path):
     (tmp_path / "dashboard-password").write_text("abcd-efgh-jkmn-pqrs\n")
     shipped = (DEPLOY / "voxgauge.yaml").read_text()

@@ -12,7 +12,7 @@ from support.waiting import wait_for
 
 # The last three are what the installer adds for its options, when there is no network left.
 _PACKAGES = """systemd-sysv dbus-user-session libpam-systemd sudo pipewire-pulse wireplumber
-    ca-certificates pulseaudio-utils libasound2-plugins libvulkan1"""
+    pulseaudio ca-certificates pulseaudio-utils libasound2-plugins libvulkan1"""
 _NAME = "voxgauge"
 _OUTSIDE, ADDRESS = "10.213.77.1", "10.213.77.2"
 
