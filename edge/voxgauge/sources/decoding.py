@@ -1,105 +1,98 @@
-"""Reads audio files block by block, so that memory does not grow with their length."""
+"""Reads audio files by their content, block by block, so that memory does not grow with length.
 
-import os
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+A file is read whole, or an AudioError says what is wrong with it.
+"""
+
+import io
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from io import BufferedReader
-from itertools import chain
 from pathlib import Path
-
-import numpy as np
-import soundfile
+from typing import BinaryIO
 
 from voxgauge.errors import AudioError
 from voxgauge.features import Floats
-from voxgauge.system.native_log import native_log_silenced
+from voxgauge.sources.file_parts import FilePart, find_parts, read_at
 
-# Naming the container stops FFmpeg from treating a file as a playlist of other addresses.
-_PYAV_CONTAINERS = {".m4a": "mp4", ".mp4": "mp4", ".aac": "aac", ".webm": "webm"}
-_SOUNDFILE_SUFFIXES = ".wav .flac .ogg .oga .opus .mp3 .aif .aiff .au .caf .w64"
-AUDIO_SUFFIXES = frozenset([*_SOUNDFILE_SUFFIXES.split(), *_PYAV_CONTAINERS])
-_BLOCK_FRAMES = 1 << 16
-_UNKNOWN_FRAMES = 2**63 - 1  # Of a FLAC that was written to a pipe.
+# What a folder's audio is usually named. Reading a file does not depend on its name.
+AUDIO_SUFFIXES = frozenset(
+    f".{name}"
+    for names in (
+        "wav wave bwf rf64 w64 aif aiff aifc au caf flac wv ogg oga opus spx mp3 mp2 aac ac3 wma",
+        "m4a m4b m4r m4v mp4 mov qta 3gp 3gpp 3ga 3g2 amr awb webm weba mkv mka wmv avi mts dss",
+    )
+    for name in names.split()
+)
+_DATE = re.compile(r"(19[89]\d|2\d{3})([-:/.]?)[01]\d\2[0-3]\d")
+_TIME = re.compile(r"\d\d[-:.]\d\d[-:.]\d\d")
+# The first two say when recording began. A copy or an export may rewrite `creation_time`.
+_DATE_TAGS = ("com.apple.quicktime.creationdate", "date", "creation_time")
 
 
 @dataclass(frozen=True)
 class Recording:
     sample_rate: int
-    duration_s: float  # As the header states it.
+    duration_s: float  # As the header states it, which may be a guess or 0.
     blocks: Iterator[Floats]  # Each is (frames, channels).
+    recorded_at: str | None = None  # The date in the file's own tags, as it is written there.
 
 
 @contextmanager
 def open_recording(path: Path) -> Iterator[Recording]:
     """Any AudioError inside the `with` block comes out with the file's name in front."""
+    from voxgauge.sources.tracks import Track, to_blocks  # A microphone has no use for FFmpeg.
+
+    def frames(track: Track, parts: list[FilePart]) -> Iterator:
+        while True:
+            with closing(track):
+                yield from track.frames()
+            done = parts.pop(0)
+            if track.end > done.start and read_at(file, track.end, 4) == magic and not parts:
+                parts.append(FilePart(track.end, done.end))  # Another file of the same kind.
+            if not parts:
+                return
+            track = Track(file, parts[0])
+
     try:
         with ExitStack() as stack:
-            try:
-                file = stack.enter_context(path.open("rb"))
-            except OSError as error:
-                raise AudioError(error.strerror) from error
-            if path.is_file() and not path.stat().st_size:
+            file = _open(path, stack)
+            if not (magic := read_at(file, 0, 4)):
                 raise AudioError("the file is empty")
-            yield stack.enter_context(_decode(file, path.suffix.lower()))
+            parts = find_parts(file)
+            first = stack.enter_context(closing(Track(file, parts[0])))
+            blocks = to_blocks(frames(first, parts), first.sample_rate, first.layout)
+            stated_s = first.stated_s * parts[-1].end / parts[0].end
+            yield Recording(first.sample_rate, stated_s, blocks, _date_tag(first.tags))
     except AudioError as error:
         raise AudioError(f"{path}: {error}") from error
 
 
-def _decode(file: BufferedReader, suffix: str) -> AbstractContextManager[Recording]:
-    if suffix in _PYAV_CONTAINERS:
-        return _with_pyav(file, _PYAV_CONTAINERS[suffix])
-    return _with_soundfile(file)
-
-
-class _ForwardOnly(soundfile.SoundFile):
-    def seekable(self) -> bool:
-        """Otherwise soundfile seeks after every read, which puts a click into MP3."""
+def is_audio(path: Path) -> bool:
+    """Whether a file in a folder should be read: it is named like audio, or it holds some."""
+    if path.suffix.lower() in AUDIO_SUFFIXES:
+        return True
+    try:
+        if not path.is_file():
+            return False
+        with open_recording(path) as recording:
+            return next(recording.blocks, None) is not None
+    except (AudioError, OSError):
         return False
 
 
-@contextmanager
-def _with_soundfile(file: BufferedReader) -> Iterator[Recording]:
-    def read() -> Floats:
-        # The MP3 decoder comments on every damaged frame.
-        with native_log_silenced() if sound.format == "MP3" else nullcontext():
-            return sound.read(_BLOCK_FRAMES, "float32", always_2d=True)
-
-    def blocks() -> Iterator[Floats]:
-        while len(block := read()):
-            yield block
-
+def _open(path: Path, stack: ExitStack) -> BinaryIO:
     try:
-        with native_log_silenced():
-            sound = _ForwardOnly(os.fsencode(file.name))
-    except (soundfile.LibsndfileError, TypeError) as error:  # TypeError is for `.raw`.
-        raise AudioError("not a WAV, FLAC, Ogg or MP3 file, or its header is damaged") from error
-    try:
-        with sound:
-            stated = 0 if sound.frames == _UNKNOWN_FRAMES else sound.frames
-            yield Recording(sound.samplerate, stated / sound.samplerate, blocks())
-    except soundfile.LibsndfileError as error:
-        raise AudioError(f"damaged audio ({error.error_string.strip(' .')})") from error
+        file = stack.enter_context(path.open("rb"))
+        return file if file.seekable() else io.BytesIO(file.read())
+    except OSError as error:
+        raise AudioError("Is a directory" if path.is_dir() else error.strerror) from error
 
 
-@contextmanager
-def _with_pyav(file: BufferedReader, container_format: str) -> Iterator[Recording]:
-    try:
-        import av
-    except ImportError as error:
-        raise AudioError("this format needs the m4a extra: install 'voxgauge[m4a]'") from error
-
-    def blocks() -> Iterator[Floats]:
-        to_floats = av.AudioResampler("fltp", rate=stream.rate, frame_size=_BLOCK_FRAMES)
-        for frame in chain(container.decode(stream), [None]):  # None flushes.
-            for part in to_floats.resample(frame):
-                yield np.asarray(part.to_ndarray().T, np.float32)
-
-    try:
-        with av.open(file, "r", format=container_format) as container:
-            if not container.streams.audio:
-                raise AudioError("the file has no audio track")
-            stream = container.streams.audio[0]
-            yield Recording(stream.rate, (container.duration or 0) / av.time_base, blocks())
-    except av.FFmpegError as error:
-        raise AudioError(f"cannot be decoded as {container_format} ({error.strerror})") from error
+def _date_tag(tags: Mapping[str, str]) -> str | None:
+    """A year alone is no date, and neither is the 1904 or 1970 of a recorder with no clock."""
+    for text in (tags.get(name, "").strip() for name in _DATE_TAGS):
+        if _DATE.match(text):
+            time = tags.get("creation_time", "")  # A broadcast WAV keeps the time of day there.
+            return f"{text} {time}" if _DATE.fullmatch(text) and _TIME.fullmatch(time) else text
+    return None

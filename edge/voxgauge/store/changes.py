@@ -130,12 +130,17 @@ class Changes:
         if unchanged or (only_a_part and not origin.samples):
             return old
         self._delete([row.summary for row in earlier[1:]])
-        new = new._replace(summary=summary)
-        stored = rows.revise(self._db, self._with_fresh_part(new) if recording else new).summary
-        self._touched += [old.start, stored.start]
-        if stored.task != old.task:
+        new = new._replace(summary=summary, fresh=earlier[0].fresh)
+        if recording and (summary.start, summary.end, summary.task) != (
+            old.start,
+            old.end,
+            old.task,
+        ):
+            self._db.execute("UPDATE summaries SET fresh = 0, dated = 0 WHERE seq = ?", (old.seq,))
             self._touched += uncover(self._db, [old])
-        return stored
+            new = self._with_fresh_part(new)
+        self._touched += [old.start, summary.start]
+        return rows.revise(self._db, new).summary
 
     def _same_audio(self, new: Row) -> list[Row]:
         """What the same model said before about this part of the recording, under any id."""

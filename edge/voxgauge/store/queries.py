@@ -90,16 +90,14 @@ def resets(database: sqlite3.Connection) -> list[datetime]:
 
 def days(
     database: sqlite3.Connection, model: str, first: date | None = None, last: date | None = None
-) -> list[Day]:
+) -> Iterator[Day]:
     rows = database.execute(
         "SELECT model_version, microphone, reset_time, task, day, totals FROM days"
         " WHERE model = ? AND day BETWEEN ? AND ? ORDER BY day",
         (model, (first or date.min).isoformat(), (last or date.max).isoformat()),
     )
-    return [
-        Day(version, microphone, reset, task, date.fromisoformat(day), decode_totals(totals))
-        for version, microphone, reset, task, day, totals in rows
-    ]
+    for version, microphone, reset, task, day, totals in rows:
+        yield Day(version, microphone, reset, task, date.fromisoformat(day), decode_totals(totals))
 
 
 def sittings(

@@ -55,7 +55,7 @@ def test_a_newer_or_damaged_store_is_refused_and_left_alone(tmp_path):
     with pytest.raises(VoxgaugeError, match="newer voxgauge"):
         Store(tmp_path)
     (tmp_path / STORE_FILE).write_text("not a database" * 100)
-    with pytest.raises(VoxgaugeError, match="cannot be opened"):
+    with pytest.raises(VoxgaugeError, match="is damaged"):
         Store(tmp_path)
     assert (tmp_path / STORE_FILE).read_text() == "not a database" * 100
 
