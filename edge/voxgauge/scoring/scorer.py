@@ -133,14 +133,14 @@ class Scorer:
 
     def outcome(self) -> Outcome | None:
         """What the task has found so far, or None without one. It is final after `flush`."""
-        return self._speech.task.outcome() if self._speech and self._speech.task else None
+        return self._speech.outcome() if self._speech else None
 
     def learned_profile(self) -> Profile | None:
         """The profile with what this task showed of the user's voice, or None if it is the same.
 
         To follow a voice as it changes, save it and give it to `set_profile` after each task.
         """
-        return None
+        return self._speech.learned_profile() if self._speech else None
 
     def set_profile(
         self, profile: Profile | None, *, microphone: str = "file", encoder: Encoder | None = None

@@ -11,12 +11,16 @@ from voxgauge.models.backend import Backend
 from voxgauge.models.bundle import Bundle
 from voxgauge.profile import Profile
 from voxgauge.resample import Resampler
-from voxgauge.results import Result, Task
+from voxgauge.results import Outcome, Result, Task
 from voxgauge.scoring.speech_model import SpeechModel
 from voxgauge.scoring.task_run import PULSE_SAMPLES, TaskRun
+from voxgauge.scoring.whose_voice import WhoseVoice
 from voxgauge.speaker.check import SpeakerCheck
 from voxgauge.speaker.encoder import Encoder
 from voxgauge.voice.track import VoiceTrack
+
+# In an exercise, a step this far under its hop's loudest is not the voice.
+_VOICE_POWER_SHARE = 10 ** (-15 / 10)
 
 
 class Collector(Protocol):
@@ -44,6 +48,10 @@ class SpeechScorer:
         self._features = FeatureStreams([FRONT_END, *(each.spec.front_end for each in bundles)])
         self._collector: Collector | None = None
         self._speaker: SpeakerCheck | None = None
+        self._encoder: Encoder | None = None
+        self._whose: WhoseVoice | None = None
+        self._profile: Profile | None = None
+        self._microphone = "file"
         self._spl_offset_db: float | None = None
         self.task: TaskRun | None = None
 
@@ -51,7 +59,13 @@ class SpeechScorer:
         self, profile: Profile | None, microphone: str, encoder: Encoder | None
     ) -> None:
         voiceprint = profile and profile.voiceprint
-        self._speaker = SpeakerCheck(encoder or Encoder(), voiceprint) if voiceprint else None
+        encoder = encoder or (self._loaded_encoder() if voiceprint else self._encoder)
+        self._speaker = (
+            SpeakerCheck(encoder, voiceprint, profile.heard)
+            if profile and voiceprint and encoder
+            else None
+        )
+        self._profile, self._microphone, self._encoder = profile, microphone, encoder
         calibration = profile and profile.calibration(microphone)
         self._spl_offset_db = calibration.offset_db if calibration else None
         for each in [*self._models, *([self.task] if self.task else [])]:
@@ -62,9 +76,25 @@ class SpeechScorer:
         self.task = None if task is None else TaskRun(task, prompt, self._backend, live=live)
         if self.task:
             self.task.spl_offset_db = self._spl_offset_db
+        self._whose = None
+        self.collect(self._collector)
+
+    def outcome(self) -> Outcome | None:
+        if not self.task:
+            return None
+        outcome = self.task.outcome()
+        check = self._models[0].speaker
+        return self._whose.judged(outcome, self._profile, check) if self._whose else outcome
+
+    def learned_profile(self) -> Profile | None:
+        if self._whose and self._profile and self.task and not self.task.exercise:
+            return self._whose.learned(self._profile, self._microphone)
+        return None
 
     def collect(self, collector: Collector | None) -> None:
         self._collector = collector
+        if self._speaker:
+            self._speaker.prompted = bool(self.task and self.task.name == "reading")
         for model in self._models:
             checked = collector is None and "other_speaker" in model.spec.gates
             model.speaker = self._speaker if checked else None
@@ -146,20 +176,34 @@ class SpeechScorer:
         heard_s = self._resampler.received / self._sample_rate
         offset_s = self._origin_s + min(self._step * STEP_SAMPLES / SAMPLE_RATE, heard_s)
         if self.task and self.task.exercise:
-            window = self._track.samples()
-            return [
-                self.task.unrated(model.spec.name, offset_s, window[-model.hop_steps :])
-                for model in models
-            ]
+            return [self._unrated(self.task, model, offset_s) for model in models]
         speech = self._detector.detect(self._least_presence)
         if self._measures:
             self._track.update(wanted=final or speech is not None)
         results = [model.rate(speech, self._step, offset_s, final=final) for model in models]
         if self.task and models and models[0] is self._models[0]:
             self.task.note(results[0])
+            if results[0].score is not None and "other_speaker" in models[0].spec.gates:
+                self._log_voice(results[0], self._track.samples()[models[0].counted])
         if self._collector and models and models[0] is self._models[0]:
             self._feed(self._collector, models[0], results[0])
         return results
+
+    def _unrated(self, task: TaskRun, model: SpeechModel, offset_s: float) -> Result:
+        hop = self._track.samples()[-model.hop_steps :]
+        result = task.unrated(model.spec.name, offset_s, hop)
+        if model is self._models[0] and model.speaker and result.speech_s:
+            power = np.square(hop).mean(axis=1)
+            self._log_voice(result, hop[power > _VOICE_POWER_SHARE * power.max()])
+        return result
+
+    def _log_voice(self, result: Result, steps: Floats) -> None:
+        self._whose = self._whose or WhoseVoice(self._loaded_encoder())
+        self._whose.add(result, steps)
+
+    def _loaded_encoder(self) -> Encoder:
+        self._encoder = self._encoder or Encoder()
+        return self._encoder
 
     def _feed(self, collector: Collector, model: SpeechModel, result: Result) -> None:
         window = self._track.samples()

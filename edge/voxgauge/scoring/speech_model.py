@@ -80,7 +80,8 @@ class SpeechModel:
         steps = np.arange(max(vowel.start, self._counted_until, first), vowel.end) - first
         self._counted_until = vowel.end
         result = replace(blank, speech_s=len(steps) * STEP_S)
-        if self.speaker and not self.speaker.could_hold(vowel):
+        held = np.arange(max(vowel.start, first), vowel.end) - first
+        if self.speaker and not self.speaker.could_hold(vowel, self._track.samples()[held]):
             return replace(result, reason="other_speaker")
         self.counted = steps
         return self._meter.vowel(vowel, steps, result)

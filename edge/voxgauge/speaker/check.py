@@ -10,37 +10,45 @@ from voxgauge.features import Floats
 from voxgauge.gate.detector import WINDOW_STEPS
 from voxgauge.profile import Voiceprint
 from voxgauge.speaker.encoder import CHUNK_STEPS, Encoder, unit
-from voxgauge.voice.frames import STEP_S
 from voxgauge.voice.vowels import Vowel
 
 # All in steps of 64 ms. After a gap this long, someone else may be speaking.
 _TURN_GAP = 5
 _STEPS_FOR_A_CHECK = 12
 # One second of speech is weak evidence, so earlier seconds count too, as far as they sound like it.
-_MOST_KEPT = 0.8
+_MOST_KEPT = 0.94
 # The cosine at which the same speaker is as likely as another, and the log odds for each unit more.
-_EVEN_COSINE, _ODDS_PER_COSINE = 0.5, 16.0
-_ODDS_IN_A_TURN, _ODDS_AFTER_A_GAP = 2.0, -1.0
+_EVEN_COSINE, _ODDS_PER_COSINE = 0.43, 22.0
+_ODDS_IN_A_TURN, _ODDS_AFTER_A_GAP = 3.5, 0.5
+# A word says little about its speaker, so it is allowed this much, which shrinks as more is heard.
+_ALLOWANCE, _HALF_ALLOWED_AT = 0.5, 0.8
 # A voice that agreed closely with itself at enrolment is held to a higher standard.
-_STRICTNESS = 0.25
-_VOWEL_SEMITONES = 7.0
+_STRICTNESS, _USUAL_AGREEMENT = 0.3, 0.7
+_PROMPTED_TRUST = 0.12
+# A vowel or a syllable must have this cosine, and more for each semitone beyond the usual few.
+_SOUND_COSINE, _USUAL_SEMITONES, _COSINE_PER_SEMITONE = 0.0, 4.0, 0.05
+# Nobody talks this high, so a vowel that was asked for says nothing about its speaker.
+_SUNG_HZ = 300.0
 
 
 class SpeakerCheck:
-    def __init__(self, encoder: Encoder, voiceprint: Voiceprint) -> None:
-        if (voiceprint.encoder, len(voiceprint.embedding)) != (encoder.spec.version, encoder.width):
+    def __init__(
+        self, encoder: Encoder, voiceprint: Voiceprint, lately: Voiceprint | None = None
+    ) -> None:
+        """A voice passes if it is like the enrolled one, or like the user's `lately`."""
+        if not encoder.made(voiceprint):
             raise SettingsError("the voice was enrolled with another speaker model: enrol again")
         self._encoder, self.threshold = encoder, encoder.spec.threshold
-        mean = np.array(voiceprint.embedding, np.float32)
-        count, length = voiceprint.speech_s / (CHUNK_STEPS * STEP_S), float(np.linalg.norm(mean))
-        # How like the mean a vector would be that had not gone into it.
-        agreement = (count * length**2 - 1) / ((count - 1) * length)
-        self._voice, self._standard = unit(mean), _STRICTNESS * agreement
-        self._pitch = voiceprint.pitch_hz and 12 * math.log2(voiceprint.pitch_hz)
+        known = [voiceprint, *([lately] if lately and encoder.made(lately) else [])]
+        self._voices = unit(encoder.space.place([each.embedding for each in known]))
+        self._standard = _STRICTNESS * (math.hypot(*voiceprint.embedding) - _USUAL_AGREEMENT)
+        self._pitch_hz = known[-1].pitch_hz
+        # Whoever reads the prompt on the user's device is most likely the user.
+        self.prompted = False
         self.reset()
 
     def reset(self) -> None:
-        self._heard, self._weight = np.zeros_like(self._voice), 0.0
+        self._heard, self._weight = np.zeros_like(self._voices[0]), 0.0
         self._checked_until = -WINDOW_STEPS
 
     def can_judge(self, speaking: NDArray[np.bool_], uncounted_steps: int, hop_steps: int) -> bool:
@@ -63,20 +71,34 @@ class SpeakerCheck:
             chunk = turn[-CHUNK_STEPS:]
             self._add(window[chunk], _ODDS_AFTER_A_GAP if gap >= _TURN_GAP else _ODDS_IN_A_TURN)
             self._checked_until = now - WINDOW_STEPS + int(chunk[-1]) + 1
-        return float(self._heard @ self._voice) / self._weight - self._standard
+        known = self._weight / (self._weight + _HALF_ALLOWED_AT)
+        standard = self._standard - _PROMPTED_TRUST * self.prompted
+        return self._cosine(self._heard) + _ALLOWANCE * (1 - known) - standard * known
 
-    def could_hold(self, vowel: Vowel) -> bool:
-        """One vowel says too little about its speaker, so only its pitch is compared."""
-        return self._pitch is None or abs(vowel.pitch - self._pitch) < _VOWEL_SEMITONES
+    def could_hold(self, vowel: Vowel, steps: Floats) -> bool:
+        """For a vowel that nobody asked for, given its latest steps."""
+        vector = self._encoder.embed_steps(steps[-CHUNK_STEPS:])
+        return self.could_make(vector, 2 ** (vowel.pitch / 12), prompted=False)
+
+    def could_make(self, vector: Floats | None, pitch_hz: float, *, prompted: bool) -> bool:
+        """One sound says little about its speaker, so only a plain mismatch is refused."""
+        if prompted and pitch_hz > _SUNG_HZ:
+            return True
+        semitones = abs(12 * math.log2(pitch_hz / (self._pitch_hz or pitch_hz)))
+        needed = _SOUND_COSINE + _COSINE_PER_SEMITONE * max(semitones - _USUAL_SEMITONES, 0)
+        return vector is None or self._cosine(self._encoder.space.place(vector)) >= needed
+
+    def _cosine(self, placed: Floats) -> float:
+        return float((self._voices @ unit(placed)).max())
 
     def _add(self, speech: Floats, log_odds: float) -> None:
         """`log_odds` that the same person is still speaking, before this is heard."""
-        # The network takes a whole chunk, so a short word is repeated.
-        whole = np.resize(speech, (CHUNK_STEPS, speech.shape[1]))
-        vector = self._encoder.embed(self._encoder.log_mel(whole))
-        weight, cosine = len(speech) / CHUNK_STEPS, float(vector @ unit(self._heard))
-        log_odds += weight * _ODDS_PER_COSINE * (cosine - _EVEN_COSINE)
-        kept = _MOST_KEPT / (1 + math.exp(-log_odds))
+        vector = self._encoder.space.place(self._encoder.embed_steps(speech))
+        weight, cosine = len(speech) / CHUNK_STEPS, float(unit(vector) @ unit(self._heard))
+        # Short pieces of one voice are less alike than long ones.
+        even = _EVEN_COSINE * weight**0.3 * math.sqrt(self._weight / (self._weight + 1.5))
+        log_odds += weight * _ODDS_PER_COSINE * (cosine - even)
+        kept = _MOST_KEPT**weight / (1 + math.exp(-log_odds))
         self._heard = kept * self._heard + weight * vector
         self._weight = kept * self._weight + weight
 

@@ -1,5 +1,6 @@
 """Turns up to a second of speech into a vector that depends on who spoke."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from voxgauge.features import STEP_SAMPLES, FeatureStreams, Floats, FrontEnd
 from voxgauge.models.bundle import SHIPPED, read_spec
 from voxgauge.models.known_answer import load_verified
 from voxgauge.models.spec import FORMAT, NetworkFile
+from voxgauge.profile import Voiceprint
+from voxgauge.speaker.space import Space
 
 FOLDER = SHIPPED / "speaker"
 SPEC_FILE = "speaker.yaml"
@@ -37,6 +40,7 @@ class EncoderSpec(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     network: NetworkFile
     # The least likeness to a voiceprint that passes for the user.
     threshold: float
+    space_sha256: str = ""
     training: dict[str, Any] = {}
     results: dict[str, Any] = {}
 
@@ -48,7 +52,18 @@ class Encoder:
         self.spec = read_spec(folder / SPEC_FILE, EncoderSpec)
         self._network = load_verified(folder, self.spec.network, FRONT_END)
         self.width = len(self.spec.network.known_answer["embedding"])
-        self._features = FeatureStreams([FRONT_END])
+        self._folder, self._features = folder, FeatureStreams([FRONT_END])
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self._folder, self.spec.space_sha256)
+
+    def made(self, voiceprint: Voiceprint) -> bool:
+        return (voiceprint.encoder, len(voiceprint.embedding)) == (self.spec.version, self.width)
+
+    def embed_steps(self, steps: Floats) -> Floats:
+        """For rows of 64 ms. The network takes a whole chunk, so a short word is repeated."""
+        return self.embed(self.log_mel(np.resize(steps, (CHUNK_STEPS, STEP_SAMPLES))))
 
     def log_mel(self, speech: Floats) -> Floats:
         self._features.reset()

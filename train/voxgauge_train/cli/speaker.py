@@ -25,6 +25,7 @@ from voxgauge_train.export.quiet import quiet
     "--corpus", multiple=True, required=True, type=Path, help="Split 3:1:1 by speaker. Repeatable."
 )
 @click.option("--unfitted", multiple=True, type=Path, help="Only for the threshold and the report.")
+@click.option("--varied", type=Path, help="Many voices and microphones, to fit the space to.")
 @click.option("--sessions", type=Path, help="A corpus with several sessions for each speaker.")
 @click.option("--noise", required=True, type=EXISTING_FOLDER, help="A folder of noise and music.")
 @click.option("--rooms", required=True, type=EXISTING_FOLDER, help="A folder of room responses.")
@@ -36,6 +37,7 @@ def command(
     steps: int,
     corpus: tuple[Path, ...],
     unfitted: tuple[Path, ...],
+    varied: Path | None,
     sessions: Path | None,
     noise: Path,
     rooms: Path,
@@ -54,6 +56,8 @@ def command(
     from voxgauge.scoring.scorer import Scorer
     from voxgauge.speaker.encoder import SPEC_FILE, Encoder
     from voxgauge_train.data.augment import Acoustics
+    from voxgauge_train.data.corpora import load_audio
+    from voxgauge_train.speaker.space import fit_space
     from voxgauge_train.speaker.trials import Scene, Trials
     from voxgauge_train.speaker.voices import Role, Voice, across_sessions, read_voices
 
@@ -68,16 +72,20 @@ def command(
         return found
 
     familiar = Acoustics.load(noise, rooms)
+    speakers = [np.concatenate([each.enrolment, each.trial]) for each in voices("fit")]
     if steps:
         with quiet():
             from voxgauge_train.speaker.build import export, fit
             from voxgauge_train.speaker.examples import Examples
 
-        speakers = [np.concatenate([each.enrolment, each.trial]) for each in voices("fit")]
         examples = Examples(speakers, familiar, np.random.default_rng(seed))
         names = [each.name for each in fitted]
         training = {"corpora": names, "speakers": len(speakers), "steps": steps, "seed": seed}
         export(fit(examples, steps=steps, seed=seed), folder, training)
+    if varied:
+        clips = {clip.speaker: clip for clip in read_and_report(varied, None).clips}
+        speakers += [load_audio(clip.path) for clip in list(clips.values())[::2]]
+    fit_space(folder, speakers, familiar, np.random.default_rng(seed))
     scorer, encoder = Scorer(models=model, include_declined=True), Encoder(folder)
     rng = np.random.default_rng(seed)
     unseen, reported = Acoustics.load(noise, rooms, "held_out"), voices("report") * scenes

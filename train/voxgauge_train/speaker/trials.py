@@ -21,6 +21,7 @@ from voxgauge_train.data.simulate.speaker import impaired
 from voxgauge_train.evaluation.validity.slurring import slurred
 from voxgauge_train.speaker.voices import Voice
 
+_PASSED = 0.13
 _LIVELY_TURNS = 3
 _GAP_S = (0.3, 1.2)
 _SNR_DB = (10, 30)
@@ -78,14 +79,9 @@ class Trials:
         return float(np.average(likeness >= threshold, weights=seconds))
 
     def threshold(self) -> float:
-        """The one with the least of the worst error: losing either voice, or passing others'."""
-        candidates = np.arange(-0.2, 0.8, 0.005).round(3).tolist()
-
-        def worst_error(at: float) -> float:
-            kept = min(self.passed("user", at), self.passed("slurred", at))
-            return max(1 - kept, self.passed("other", at))
-
-        return float(min(candidates, key=worst_error))
+        """The lowest that keeps enough of others out, since losing the user is the worse error."""
+        candidates = np.arange(0, 1, 0.005).round(3).tolist()
+        return float(next((at for at in candidates if self.passed("other", at) <= _PASSED), 1))
 
     def figures(self, threshold: float) -> dict[str, float]:
         figures = {
