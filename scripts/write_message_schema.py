@@ -14,7 +14,7 @@ PUBLISHED = {topic.name: kind for kind, topic in messages.TOPICS.items()}
 
 def inlined(node: Any, components: dict[str, Any]) -> Any:
     """With no references left, each topic's schema can be used on its own."""
-    if isinstance(node, list):
+    if isinstance(node, list | tuple):
         return [inlined(item, components) for item in node]
     if not isinstance(node, dict):
         return node

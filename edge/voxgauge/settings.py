@@ -14,13 +14,14 @@ from msgspec import Meta, Struct
 
 from voxgauge.dashboard.access import DEFAULT_ADDRESS, Access
 from voxgauge.errors import SettingsError
-from voxgauge.hearing import HearingLoss, check_full_scale
+from voxgauge.hearing import HearingLoss, Target, check_full_scale, parse_target
 from voxgauge.hearing.channels import Ears, parse_ears
 from voxgauge.messages import LONGEST_SESSION_S
 from voxgauge.models.backend import BackendKind
 from voxgauge.models.bundle import DEFAULT_MODEL, shipped_models
 from voxgauge.mqtt.address import DEVICE_ID, Address, Login
 from voxgauge.resample import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
+from voxgauge.store import history_zone
 from voxgauge.system.state_folder import default_state_folder
 from voxgauge.system.time_zone import named_zone
 
@@ -43,6 +44,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     ears: Ears | None = None  # The left and right channels, for a hearing model.
     hearing_loss: HearingLoss | None = None  # Unless a trial's `start` gives its own.
     full_scale_db_spl: float | None = None  # A rig's sound level at 0 dBFS.
+    target: Target | None = None  # Whom a hearing model scores when it hears two talkers.
+    reference_dir: Path | None = None  # The clean sentences that a trial's `start` may name.
     backend: BackendKind = "cpu"
     delegate: Path | None = None  # The library of a LiteRT delegate.
     id: str | None = None  # By default a random one, kept in the state folder.
@@ -51,7 +54,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     store_limit_mb: Annotated[int, Meta(ge=1)] = 1000
     session_limit_s: Annotated[float, Meta(gt=0, le=LONGEST_SESSION_S)] = 3600.0
     session_silence_s: Annotated[float, Meta(ge=5, le=LONGEST_SESSION_S)] = 300.0
-    time_zone: ZoneInfo | None = None  # Where days begin. By default the system's.
+    time_zone: ZoneInfo | None = None  # Where days begin. By default the history keeps its own.
+    plan: Path | None = None  # A YAML file of the exercises to practise.
     home_assistant: bool = False  # Announce the device through MQTT discovery.
     broker: Address | None = None  # Without one, the embedded broker runs.
     listen: Address = Address("mqtt", "127.0.0.1", 18830)  # Of the embedded broker.
@@ -105,13 +109,14 @@ class Settings(Struct, frozen=True, kw_only=True):
     def recorded_day_only(self) -> bool:
         """A date alone means midnight, which says nothing about the time of day."""
         began = self.recorded_at
-        return began is not None and began.astimezone(self.time_zone).time() == datetime.min.time()
+        return began is not None and began.time() == datetime.min.time()
 
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Settings)}
 _PARSERS: dict[str, Callable[[object], object]] = {
     "ears": parse_ears,
     "hearing_loss": HearingLoss.parse,
+    "target": parse_target,
 }
 _NOT_SETTINGS = (f"{PREFIX}CONFIG", f"{PREFIX}PASSWORD", f"{PREFIX}DASHBOARD_PASSWORD")
 
@@ -133,7 +138,8 @@ def load_settings(
                 values = {key: values[key] for key in values.keys() - {other, "rate", "channels"}}
         values |= layer
     if time := values.get("recorded_at"):
-        values["recorded_at"] = _past_time(time, values.get("time_zone"))
+        folder = values.get("state_dir") or default_state_folder()
+        values["recorded_at"] = _past_time(time, values.get("time_zone") or history_zone(folder))
     return Settings(**values)
 
 
@@ -287,11 +293,11 @@ def _time(text: str) -> datetime:
         raise ValueError(f"{text!r} is not a time such as 2025-03-01T09:30") from error
 
 
-def _past_time(time: datetime, zone: ZoneInfo | None) -> datetime:
+def _past_time(time: datetime, zone: ZoneInfo) -> datetime:
     """A time without an offset is in the user's zone, which any layer may set."""
     now = datetime.now(UTC)
     if 1970 <= time.year <= now.year + 1:
-        utc = time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC)
-        if utc <= now:
-            return utc
+        local = time.replace(tzinfo=time.tzinfo or zone).astimezone(zone)
+        if local <= now:
+            return local
     raise SettingsError(f"recorded_at: {time.isoformat()} is not between 1970 and now")

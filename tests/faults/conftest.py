@@ -1,8 +1,10 @@
+import os
 import sqlite3
 from contextlib import closing
 
 import msgspec
 import pytest
+from support.waiting import wait_for
 
 from voxgauge.messages import rounded
 from voxgauge.store import STORE_FILE
@@ -47,9 +49,42 @@ def before_start(tmp_path):
 
     def environment(code):
         (tmp_path / "sitecustomize.py").write_text(code)
-        return {"PYTHONPATH": str(tmp_path)}
+        return {"PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])}
 
     return environment
+
+
+@pytest.fixture
+def hold(tmp_path, before_start):
+    """Makes a method hang, in processes that have its `environment`, while a `with` block lasts.
+
+    It takes the method itself and can wait until a call hangs, so it cannot miss unnoticed.
+    """
+    gate, reached = tmp_path / "gate", tmp_path / "reached"
+
+    class Hold:
+        def __init__(self, method):
+            name = f"{method.__module__}.{method.__qualname__}"
+            self.environment = before_start(
+                f"import pathlib, time, {method.__module__}\n"
+                f"def held(*arguments, real={name}, **options):\n"
+                f"    while pathlib.Path({str(gate)!r}).exists():\n"
+                f"        pathlib.Path({str(reached)!r}).touch()\n"
+                "        time.sleep(0.02)\n"
+                "    return real(*arguments, **options)\n"
+                f"{name} = held"
+            )
+
+        def wait_until_reached(self):
+            wait_for(reached.exists)
+
+        def __enter__(self):
+            gate.touch()
+
+        def __exit__(self, *_):
+            gate.unlink()
+
+    return Hold
 
 
 @pytest.fixture

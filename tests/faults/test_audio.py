@@ -1,21 +1,28 @@
+import time
+
 import pytest
 from support.virtual_microphone import VirtualMicrophone
 from support.waiting import wait_for
 
+from voxgauge.monitor.dispatcher import Dispatcher
 from voxgauge.sources.devices import MicrophoneUnavailable
+from voxgauge.sources.microphone import LONGEST_LAG_S
 from voxgauge.sources.portaudio import PortAudio
 
 
 def test_a_loop_that_fell_behind_says_so_and_goes_on_from_the_present(
-    start_monitor, subscriber, speech_file, before_start
+    start_monitor, subscriber, speech_file, hold
 ):
-    slow = "import time, voxgauge.monitor.loop as m\nm.Monitor._obey = lambda *_: time.sleep(5)"
+    stuck = hold(Dispatcher.obey)
     with VirtualMicrophone() as microphone:
         microphone.plug_in()
-        environment = microphone.environment | before_start(slow)
+        environment = microphone.environment | stuck.environment
         monitor = start_monitor(source=("--device", "pulse"), environment=environment)
         subscriber.wait("health", microphone="listening")
-        subscriber.send('{"action": "stop"}')
+        with stuck:
+            subscriber.send('{"action": "stop"}')
+            stuck.wait_until_reached()
+            time.sleep(LONGEST_LAG_S + 2)  # The fault itself: real time passes, and audio with it.
         health, *_ = wait_for(
             lambda: [each for each in subscriber.messages("health") if each["dropped_s"] > 3]
         )
@@ -24,6 +31,31 @@ def test_a_loop_that_fell_behind_says_so_and_goes_on_from_the_present(
     assert health["lag_s"] > 2
     assert score["offset_s"] > health["dropped_s"]
     assert "did not keep up" in monitor.log()
+
+
+def test_a_lost_microphone_ends_the_trial_and_leaves_it_unranked(
+    start_monitor, subscriber, speech_file
+):
+    with VirtualMicrophone() as microphone:
+        microphone.plug_in()
+        flags = {"source": ("--device", "pulse"), "environment": microphone.environment}
+        start_monitor("--model", "hearing", **flags)
+        subscriber.wait("health", microphone="listening")
+        subscriber.command("a", "start", label="aid A")
+        microphone.play(speech_file)
+        subscriber.wait("score")
+        microphone.unplug()
+        trial = subscriber.wait("summary", label="aid A")
+    assert (trial["ended_by"], trial["score"], trial["reason"]) == ("microphone", None, "cut_short")
+    subscriber.wait("session", state="idle", ended_by="microphone")
+
+
+def test_a_piped_microphone_is_live_and_its_stall_is_reported(start_monitor, subscriber, query):
+    monitor = start_monitor()
+    monitor.speak(5)
+    subscriber.wait("health", microphone="stalled")
+    monitor.communicate(timeout=30)
+    assert query("SELECT basis FROM summaries") == [("unverified",)]
 
 
 def test_digital_silence_has_no_level(start_monitor, subscriber):

@@ -6,7 +6,6 @@ import pytest
 from msgspec.structs import replace
 from support.programs import missing
 from support.records import EPOCH, IMPORT, MICROPHONE, session
-from support.waiting import wait_for
 
 from voxgauge.store import Store
 from voxgauge.system.clock import ClockSetting, WallClock
@@ -61,12 +60,6 @@ def test_summaries_from_before_a_jump_either_way_are_corrected_and_sent_again(
     monitor.speak(5)
     assert days_from_now(subscriber.wait("score"), "time") == 0
     assert monitor.log().count("the clock jumped by") == 2
-
-    # A jump while no monitor runs is found by the next one.
-    monitor.kill()
-    set_clock(7)
-    start_monitor(environment=set_clock.environment)
-    wait_for(lambda: 7 in map(days_from_now, subscriber.messages("summary", seq=1)))
 
 
 def setting(days, *, boot="a", synced=False):

@@ -1,3 +1,4 @@
+import os
 import resource
 import subprocess
 import sys
@@ -20,9 +21,7 @@ def refuse_writes(monitor, refuse=True):
     resource.prlimit(monitor.pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
 
 
-def test_scores_go_on_and_everything_is_written_once_there_is_room(
-    start_monitor, subscriber, query
-):
+def test_scores_go_on_and_everything_is_written_once_there_is_room(start_monitor, subscriber):
     monitor = start_monitor()
     refuse_writes(monitor)
     subscriber.command("a", "start", duration_s=4)
@@ -31,21 +30,76 @@ def test_scores_go_on_and_everything_is_written_once_there_is_room(
     subscriber.received.clear()
     monitor.speak(6)
     subscriber.wait("score")
-    subscriber.command("b", "mute")
     assert not subscriber.messages("summary")
     refuse_writes(monitor, False)
     assert subscriber.wait("summary", seq=1)["kind"] == "session"
     subscriber.wait("health", store_error=None)
-    assert query("SELECT value FROM device WHERE key = 'muted'") == [(1,)]
 
 
-def test_an_exit_that_loses_summaries_is_a_failure(start_monitor):
-    monitor = start_monitor(stderr=subprocess.PIPE)
+def test_audio_and_results_go_on_while_the_disk_stalls(start_monitor, subscriber, hold):
+    stalled = hold(Store.add)
+    monitor = start_monitor(environment=stalled.environment)
+    with stalled:
+        subscriber.command("a", "start", duration_s=4)
+        monitor.speak(4)
+        stalled.wait_until_reached()
+        monitor.speak(12)
+        wait_for(lambda: [each for each in subscriber.messages("score") if each["offset_s"] > 14])
+        result = subscriber.wait("result")
+        assert subscriber.command("b", "mute")["state"] == "muted"
+        assert not subscriber.messages("summary")
+    assert subscriber.wait("summary", seq=1)["score"] == result["score"]
+
+
+def test_a_mute_on_a_full_disk_holds_but_not_against_a_recording(
+    start_monitor, subscriber, run_voxgauge, arguments, speech_file, query
+):
+    monitor = start_monitor()
     refuse_writes(monitor)
-    monitor.speak(5)
+    subscriber.command("a", "mute")
+    monitor.terminate()
+    monitor.wait(30)
+    assert run_voxgauge(*arguments, "--input", speech_file, "--fast").returncode == 0
+    assert query("SELECT count(*) FROM summaries") == [(1,)]
+    subscriber.wait_status("stopped")
+    start_monitor()
+    assert subscriber.wait("health")["muted"]
+
+
+def test_a_mute_that_an_earlier_release_stored_holds(start_monitor, subscriber, state):
+    state.mkdir()
+    with closing(Store(state)) as store:
+        store.muted = True
+    start_monitor()
+    assert subscriber.wait("health")["muted"]
+
+
+def test_a_damaged_store_is_set_aside_and_reported(start_monitor, subscriber, state):
+    state.mkdir()
+    with closing(Store(state)) as store:
+        store.add(map(summary, range(200)), MICROPHONE, queue=False)
+    with (state / STORE_FILE).open("r+b") as file:
+        file.seek(file.seek(0, os.SEEK_END) // 2 // 4096 * 4096)
+        file.write(bytes(4096))
+    monitor = start_monitor()
+    assert "damaged" in subscriber.wait("health")["store_damage"]
+    subscriber.command("a", "start", duration_s=3)
+    monitor.speak(3)
+    assert subscriber.wait("summary", kind="session")["seq"] > 200
+
+
+def test_an_exit_that_loses_summaries_is_a_failure_and_counts_them_all(
+    start_monitor, subscriber, before_start
+):
+    small = "from voxgauge.monitor import backlog\nbacklog.MOST_UNSAVED //= 5000"
+    monitor = start_monitor(stderr=subprocess.PIPE, environment=before_start(small))
+    refuse_writes(monitor)
+    for number in range(5):
+        subscriber.command(number, "start")
+    wait_for(lambda: subscriber.messages("health")[-1]["summaries_lost"])
     _, errors = monitor.communicate(timeout=30)
     assert monitor.returncode == 1
-    assert b"summaries lost: 1" in errors
+    assert b"summaries lost: 5" in errors
 
 
 def test_the_store_opens_on_a_full_disk(tmp_path):

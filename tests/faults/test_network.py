@@ -1,23 +1,18 @@
 """Floods of commands, long outages, and two devices on one id."""
 
 import json
-import time
 from contextlib import closing
 from pathlib import Path
 
-from hypothesis import given
-from hypothesis import strategies as st
 from paho.mqtt.client import Client
-from paho.mqtt.enums import CallbackAPIVersion
 from support.programs import accepts, free_port
 from support.records import MICROPHONE, summary
 from support.subscriber import Subscriber
 from support.waiting import wait_for
 
-from voxgauge.mqtt import bounded_streams
 from voxgauge.mqtt import link as links
 from voxgauge.mqtt.address import Address
-from voxgauge.mqtt.embedded import embedded_broker
+from voxgauge.mqtt.client import LONGEST_BACKOFF_S
 from voxgauge.mqtt.inbox import MOST_WAITING_COMMANDS, Inbox
 from voxgauge.store import Store
 from voxgauge.system.wakeup import Wakeup
@@ -45,16 +40,18 @@ def test_a_flood_of_junk_costs_no_memory_log_or_command(start_monitor, subscribe
 
 
 def test_junk_takes_no_place_in_the_queue():
-    inbox = Inbox()
-    assert inbox.offer(b'{"action": "mute"}')
-    assert not any(inbox.offer(b"{") for _ in range(2 * MOST_WAITING_COMMANDS))
+    inbox = Inbox(Wakeup())
+    for payload in (b'{"action": "mute"}', *[b"{"] * 2 * MOST_WAITING_COMMANDS):
+        inbox.offer(payload)
     assert [command.action for command in inbox.commands] == ["mute"]
 
 
-@given(st.binary() | st.builds(lambda value: b'{"action": "stop", "id": %s}' % value, st.binary()))
-def test_no_payload_raises_on_the_network_thread(payload):
-    inbox = Inbox()
-    assert inbox.offer(payload) == bool(inbox.commands)
+def test_a_malformed_command_is_answered_with_its_cause(start_monitor, subscriber):
+    start_monitor()
+    answer = subscriber.command("a", "start", duration_s="long")
+    assert (answer["state"], answer["error"]) == ("idle", "duration_s: expected a number, got text")
+    subscriber.send("start")
+    wait_for(lambda: "not a JSON object" in subscriber.messages("session")[-1]["error"])
 
 
 def test_a_flood_of_valid_commands_does_not_stop_scores(start_monitor, subscriber):
@@ -83,12 +80,13 @@ def test_two_devices_on_one_id_are_told_so_and_slow_down(mosquitto, caplog, monk
     monkeypatch.setattr(links, "_BRIEF_CONNECTIONS_OF_A_CLASH", 2)
     address = Address.parse(mosquitto.url)
     pair = [links.Link(address, Wakeup(), prefix="test", client_id="same") for _ in range(2)]
+    delays = []
+    monkeypatch.setattr(Client, "reconnect_delay_set", lambda _, *range_s: delays.append(range_s))
     try:
         for link in pair:
             link.open()
         wait_for(lambda: "another device has the same id" in caplog.text)
-        time.sleep(1.5)
-        assert [link.connections for link in pair] == [2, 2]
+        assert set(delays) == {(LONGEST_BACKOFF_S, LONGEST_BACKOFF_S)}
     finally:
         for link in pair:
             link.close("stopped")
@@ -105,15 +103,3 @@ def test_the_embedded_broker_does_not_hold_a_huge_command(start_voxgauge):
         subscriber.send(b"x" * 30_000_000)
         assert subscriber.command("a", "start")["state"] == "active"
     assert peak_mb(monitor) < before_mb + 10
-
-
-def test_the_embedded_broker_hangs_up_on_a_subscriber_that_stops_reading(monkeypatch):
-    monkeypatch.setattr(bounded_streams, "_STUCK_S", 0.5)
-    port = free_port()
-    with embedded_broker(Address("mqtt", "127.0.0.1", port), None), Subscriber(port) as reader:
-        stuck = Client(CallbackAPIVersion.VERSION2)
-        stuck.will_set("voxgauge/test/status", "gone")
-        stuck.connect("127.0.0.1", port, keepalive=600)
-        stuck.subscribe("voxgauge/test/command")
-        wait_for(lambda: reader.send(bytes(200_000)) or reader.messages("status"))
-        stuck.socket().close()

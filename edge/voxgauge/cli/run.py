@@ -22,11 +22,16 @@ from voxgauge.cli.output import start_logging
 @click.option("--microphone-name", metavar="NAME", help="Each name has its own baseline.")
 @options.model
 @options.rig
+@click.option(
+    "--target", metavar="louder", help="Of two talkers, score this one. Default: neither."
+)
+@click.option("--reference-dir", metavar="DIR", help="The clean sentences that trials may name.")
 @options.backend
 @click.option("--id", metavar="NAME", help="The device's name in topics. Default: a random one.")
 @options.state_dir
 @click.option("--store-limit-mb", metavar="MB", help="The history's size cap. Default: 1000.")
-@click.option("--time-zone", metavar="ZONE", help="As Europe/Oslo. Default: the system's.")
+@click.option("--time-zone", metavar="ZONE", help="As Europe/Oslo. Default: the history's.")
+@click.option("--plan", metavar="FILE", help="The exercises to practise, in YAML.")
 @click.option("--session-limit-s", metavar="S", help="End a forgotten session. Default: 3600.")
 @click.option("--session-silence-s", metavar="S", help="End a silent session. Default: 300.")
 @options.broker
@@ -35,7 +40,7 @@ from voxgauge.cli.output import start_logging
 @click.option("--home-assistant", is_flag=True, default=None, help="Publish MQTT discovery.")
 @options.dashboard
 @options.dashboard_access
-@click.option("--verbose", is_flag=True, default=None, help="Log every score.")
+@click.option("--verbose", is_flag=True, default=None, help="Log scores, trends and labels.")
 def run(config: Path | None, **flags: Any) -> None:
     """Listen to a microphone or a recording, and publish over MQTT.
 

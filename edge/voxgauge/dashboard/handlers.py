@@ -18,13 +18,13 @@ from voxgauge.dashboard.jobs import PublishedHistory, ReportFile, StoredHistory,
 from voxgauge.dashboard.relay import Relay
 from voxgauge.dashboard.worker import Worker
 from voxgauge.errors import SettingsError, VoxgaugeError
-from voxgauge.messages import Command
-from voxgauge.mqtt.inbox import LARGEST_COMMAND_BYTES
+from voxgauge.messages.commands import LARGEST_LONG_COMMAND_BYTES
 
 MOST_BROWSERS = 32
 _MOST_UNSENT_BYTES = 4 << 20
 _HEARTBEAT_S = 4
 _SIGNED_IN_DAYS = 365
+_UNREACHABLE = "that device cannot be reached"
 _RANGES = {"30": 30, "90": 90, "365": 365, "all": None}
 _HEADERS = {
     # The plots carry their own styles. Nothing may load from anywhere else.
@@ -187,7 +187,7 @@ class Report(Guarded):
 
 class _Request(msgspec.Struct):
     device: str
-    command: Command
+    command: msgspec.Raw
 
 
 class Live(Guarded, WebSocketHandler):
@@ -219,7 +219,8 @@ class Live(Guarded, WebSocketHandler):
         except (ValueError, RecursionError, msgspec.DecodeError) as error:
             self._send(msgspec.json.encode({"kind": "refused", "data": str(error)}))
         else:
-            self.site.relay.command(request.device, request.command)
+            if not self.site.relay.command(request.device, bytes(request.command)):
+                self._send(msgspec.json.encode({"kind": "refused", "data": _UNREACHABLE}))
 
     def _beat(self) -> None:
         self._send(msgspec.json.encode({"kind": "clock", "data": time.time()}))
@@ -255,6 +256,6 @@ def application(site: Site) -> Application:
         doorkeeper=Doorkeeper(password or ""),
         cookie_secret=site.access.cookie_secret() if password else b"unused",
         log_function=lambda _: None,
-        websocket_max_message_size=LARGEST_COMMAND_BYTES,
+        websocket_max_message_size=LARGEST_LONG_COMMAND_BYTES,
         websocket_ping_interval=30,
     )

@@ -1,6 +1,5 @@
 """What the worker can be asked for, and its side of the exchange: one line of JSON each way."""
 
-import os
 import sys
 from datetime import date
 from pathlib import Path
@@ -11,6 +10,7 @@ from msgspec import Struct
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.messages import Trend
 from voxgauge.store.database import snapshot
+from voxgauge.system.process import lower_priority
 from voxgauge.trends import History
 
 MOST_TRIALS = 5000
@@ -75,7 +75,7 @@ def _do(job: Job) -> str:
 
 
 if __name__ == "__main__":
-    os.nice(5)  # Scoring comes first.
+    lower_priority()  # Scoring comes first.
     for line in sys.stdin.buffer:
         try:
             answer = Answer(_do(msgspec.json.decode(line, type=Job)))

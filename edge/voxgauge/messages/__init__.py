@@ -9,7 +9,7 @@ from voxgauge.messages.commands import (
     Malformed,
     parse_command,
 )
-from voxgauge.messages.history import Day, ListedSession, SessionList, TaskDay
+from voxgauge.messages.history import Day, ListedSession, Practice, SessionList, TaskDay
 from voxgauge.messages.removal import Removal
 from voxgauge.messages.scores import (
     Ending,
@@ -47,6 +47,7 @@ __all__ = [
     "Measured",
     "Message",
     "Points",
+    "Practice",
     "Rated",
     "Removal",
     "Score",

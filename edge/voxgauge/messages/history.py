@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from voxgauge.messages.base import Message, Points
 from voxgauge.messages.commands import CommandId
+from voxgauge.messages.practice import HomeworkDay, Plan, Step
 from voxgauge.messages.scores import Summary
 from voxgauge.results import Task
 
@@ -33,6 +34,14 @@ class Day(Message, frozen=True, kw_only=True):
     tasks: Mapping[Task, TaskDay]
 
 
+class Practice(Message, frozen=True, kw_only=True):
+    """The plan, today's steps, and what has been done of them."""
+
+    plan: Plan
+    steps: tuple[Step, ...]
+    homework: HomeworkDay
+
+
 class ListedSession(Struct, frozen=True, kw_only=True):
     """A session, a recording or a trial."""
 
@@ -43,7 +52,10 @@ class ListedSession(Struct, frozen=True, kw_only=True):
     counted: bool
     not_counted: str | None
     comparison: str | None
-    summary: Summary
+    duration_s: float
+    score: Points | None
+    speech_s: float
+    summary: Summary  # A recording has one for each minute, and this is the first.
 
 
 class SessionList(Message, frozen=True, kw_only=True):

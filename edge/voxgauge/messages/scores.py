@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from voxgauge.measures import VoiceMeasures, with_fields
 from voxgauge.messages.base import Message, Points
-from voxgauge.results import Method, Pulse, Reason, Share, SpeechKind, Stretch, TaskFields
+from voxgauge.results import Method, Pulse, Reason, Share, Side, SpeechKind, Stretch, TaskFields
 
 Interruption = Literal["mute", "microphone", "setup", "shutdown", "crash"]
 Ending = Literal["stop", "start", "duration", "finished", "silence", "limit", "input", Interruption]
@@ -95,7 +95,8 @@ class Summary(_Concluded, frozen=True, kw_only=True):
     method: Method | None = None
     mbstoi: float | None = None
     hasqi: float | None = None
-    dead_ear: Literal["left", "right"] | None = None
+    dead_ear: Side | None = None
+    target: Literal["louder"] | None = None
     delay_ms: float | None = None
     drift_ppm: float | None = None
     gain_db: float | None = None

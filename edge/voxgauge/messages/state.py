@@ -76,4 +76,3 @@ class Health(Message, frozen=True, kw_only=True):
     versions: Mapping[str, str]
     models: Mapping[str, str]
     model_kinds: Mapping[str, Literal["speech", "hearing"]] = {}
-    name: str | None = None  # The user's.

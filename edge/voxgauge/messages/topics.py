@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from voxgauge.messages.base import Message
-from voxgauge.messages.history import Day, SessionList
+from voxgauge.messages.history import Day, Practice, SessionList
 from voxgauge.messages.removal import Removal
 from voxgauge.messages.scores import LatestSummary, Score, SessionResult, Summary, Unscored, Voice
 from voxgauge.messages.state import Health, SessionState, Setup
@@ -32,6 +32,7 @@ TOPICS: dict[type[Message], Topic] = {
     SessionResult: Topic("result", "retained", per_model=True),
     LatestSummary: Topic("latest", "retained", per_model=True),
     Day: Topic("day", "retained"),
+    Practice: Topic("practice", "retained"),
     Trend: Topic("trend", "retained"),
     SessionState: Topic("session", "retained"),
     SessionList: Topic("sessions", "answer"),

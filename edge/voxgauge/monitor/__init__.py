@@ -1,1 +1,1 @@
-"""The running monitor: its loop, sessions and recorder, and the code that assembles them."""
+"""The running monitor: its audio loop, dispatcher and recorder, and the code that joins them."""

@@ -1,189 +1,170 @@
-"""The monitor's loop: read audio, obey commands, keep summaries, publish."""
+"""The audio loop. It reads the source and emits messages, and waits for no disk or network."""
 
 import logging
-import sqlite3
+import math
 import time
-from collections.abc import Callable
-from datetime import timedelta
+from collections.abc import Iterable
+
+import numpy as np
 
 from voxgauge.errors import VoxgaugeError
-from voxgauge.messages import Command, Message, Summary
+from voxgauge.messages import InputLevel, Message, Summary
+from voxgauge.monitor.dispatcher import Dispatcher
 from voxgauge.monitor.health import HealthReporter
-from voxgauge.monitor.recorder import Keeper
-from voxgauge.monitor.sessions import Listener
-from voxgauge.monitor.setup_tasks import SetupTasks
-from voxgauge.monitor.views import View
-from voxgauge.mqtt.link import Link
-from voxgauge.mqtt.publisher import Publisher
+from voxgauge.monitor.receivers import Receiver
+from voxgauge.monitor.recorder import Recorder
+from voxgauge.mqtt.inbox import Inbox
+from voxgauge.resample import as_floats
 from voxgauge.sources import Block, Source, pick_channel
-from voxgauge.store import STORE_FILE, Origin, Store
 from voxgauge.store.redating import SMALLEST_JUMP_S
-from voxgauge.system.malloc import release_free_memory
 from voxgauge.system.systemd import Supervisor
 from voxgauge.system.wakeup import Wakeup
-from voxgauge.trends import History
 
 log = logging.getLogger(__name__)
 
-_DELIVERY_PATIENCE_S = 3.0
-_DELIVERY_POLL_S = 0.1
-_TREND_REFRESH_S = 3600.0  # A trend goes stale without any new summary.
-_DRAFT_INTERVAL_S = 30.0
 _COMMANDS_A_TURN_S = 0.1
-# The minute that a reset begins must not be dated a moment before it.
-_CLOCK_JITTER = timedelta(milliseconds=50)
+_SOONEST_DRAFT_S, _LATEST_DRAFT_S = 5.0, 30.0
+_LOST = ("missing", "busy", "stalled")
+# A rig may pipe audio in only while it plays, so a pipe must be quiet for long to count as lost.
+_PIPE_PATIENCE_S = 25.0
+# A microphone's blocks and its clock's slack can account for less than this.
+_OVERDUE_S = 0.75
 
 
-class Monitor:
-    """Runs on one thread. Other threads reach it only through `stop` and the link's queues."""
+class Loop:
+    """Runs on one thread. Other threads reach it only through `stop` and the inbox.
+
+    `level_every_s` is how often a receiver wants the input's level.
+    """
 
     def __init__(
         self,
         *,
         source: Source,
-        origin: Callable[[], Origin],
-        listener: Listener,
-        store: Store,
-        link: Link,
-        publisher: Publisher,
-        view: View,
+        dispatcher: Dispatcher,
+        recorder: Recorder,
+        receiver: Receiver,
+        inbox: Inbox,
         wakeup: Wakeup,
         channel: int | None = None,
+        piped: bool = False,
+        level_every_s: float = math.inf,
     ) -> None:
-        self._source, self._listener, self._store, self._view = source, listener, store, view
-        self._link, self._publisher, self._wakeup, self._channel = link, publisher, wakeup, channel
-        self._origin, self._history = origin, History(store.folder)
-        self._setup = SetupTasks(listener, store.folder, lambda: origin().microphone)
-        self._health = HealthReporter(source, listener, store)
-        self._keeper = Keeper(store, publisher, origin, source.clock)
+        self._source, self._dispatcher, self._sessions = source, dispatcher, dispatcher.sessions
+        self._recorder, self._receiver, self._inbox = recorder, receiver, inbox
+        self._wakeup, self._channel, self._piped = wakeup, channel, piped
+        self._level_every_s = level_every_s
+        self._health = HealthReporter(source, dispatcher, recorder)
         self._supervisor = Supervisor()
-        self._trend_of: tuple[str | None, int] = None, 0
-        self._trend_due = self._draft_due_s = 0.0
+        self._session: str | None = None
+        self._draft_due_s = self._level_due_at = self._heard_at = 0.0
         self._stopping = False
 
     def stop(self) -> None:
         """Safe in a signal handler and from any thread."""
         self._stopping = True
+        self._recorder.hurry()
         self._wakeup.set()
 
     def run(self) -> None:
         """Until `stop` or the end of the source."""
+        self._emit(self._dispatcher.begin())
+        self._recorder.start()
+        self._supervisor.ready()
+        ran_out = False
         try:
-            self._emit([self._listener.state(), self._setup.status()])
-            self._supervisor.ready()
+            while not (self._stopping or ran_out):
+                ran_out = not self._turn()
+                self._supervisor.progress()
+        finally:
+            self._supervisor.stopping()
             try:
-                while not self._stopping and self._turn():
-                    self._supervisor.progress()
+                self._emit(self._dispatcher.finish("input" if ran_out else "shutdown"))
             finally:
-                self._finish()
-        except sqlite3.DatabaseError as error:
-            path = self._store.folder / STORE_FILE
-            raise VoxgaugeError(f"{path}: cannot be used ({error})") from error
-        if unsaved := self._keeper.unsaved:
-            raise VoxgaugeError(
-                f"cannot write to the store ({self._keeper.error}); summaries lost: {unsaved}"
-            )
+                self._recorder.close()
+            self._report_health()
+        if lost := self._recorder.lost:
+            cause = self._recorder.error or "for too long"
+            raise VoxgaugeError(f"cannot write to the store ({cause}); summaries lost: {lost}")
 
     def _turn(self) -> bool:
         """Whether the source goes on."""
-        self._keep_house()
+        if self._health.due():
+            self._report_health()
         # Later commands wait a turn, so that each follows the audio that was piped in before it.
-        commands = len(self._link.inbox.commands)
-        block = self._source.read(min(self._listener.wanted_s, self._view.interval_s))
+        commands = len(self._inbox.commands)
+        block = self._source.read(min(self._sessions.wanted_s, self._level_every_s))
         if abs(jump_s := self._source.clock.poll()) >= SMALLEST_JUMP_S:
             log.warning("the clock jumped by %+.0f s", jump_s)
         if block is None:
             return False
-        samples = pick_channel(block.samples, self._channel)
-        self._emit(self._listener.hear(Block(samples, block.sample_rate, block.gap_s)))
-        self._emit(self._setup.advance())
-        self._view.hear(samples)
+        block = Block(pick_channel(block.samples, self._channel), block.sample_rate, block.gap_s)
+        self._watch_microphone()
+        self._emit(self._dispatcher.hear(block, self._overdue_s(block) if commands else 0.0))
+        self._meter(block.samples)
         self._obey_commands(commands)
-        if self._listener.offset_s >= self._draft_due_s:
-            self._draft_due_s = self._listener.offset_s + _DRAFT_INTERVAL_S
-            self._keeper.draft(self._listener.session_so_far())
+        self._draft()
         return True
 
-    def _emit(self, messages: list[Message]) -> None:
+    def _emit(self, messages: Iterable[Message]) -> None:
         for message in messages:
-            if isinstance(message, Summary):
-                self._keeper.add(message)
+            if type(message) is Summary:  # The receivers get it from the recorder, once stored.
+                self._recorder.add(message)
             else:
-                self._publisher.publish(message)
-        for message in messages:
-            self._view.show(message)
+                self._receiver.receive(message)
 
     def _obey_commands(self, count: int) -> None:
         """For a while at most, so that a flood of them cannot hold up the audio."""
-        commands, deadline = self._link.inbox.commands, time.monotonic() + _COMMANDS_A_TURN_S
+        inbox, deadline = self._inbox, time.monotonic() + _COMMANDS_A_TURN_S
+        for _ in range(len(inbox.malformed)):
+            self._emit(self._dispatcher.obey(inbox.malformed.popleft()))
         for _ in range(count):
-            self._obey(commands.popleft())
+            self._emit(self._dispatcher.obey(inbox.commands.popleft()))
             if time.monotonic() > deadline:
                 break
-        if commands:
+        if inbox.commands:
             self._wakeup.set()
 
-    def _obey(self, command: Command) -> None:
-        repeated = self._listener.has_obeyed(command)
-        messages = [] if repeated else self._setup.obey(command)
-        messages += self._listener.obey(command)
-        if command.action == "reset_baseline" and not repeated:
-            self._keeper.reset_baseline(messages[-1].time - _CLOCK_JITTER)
-        elif command.action == "resend":
-            self._publisher.resend(command.from_seq or 0)
-        if self._listener.muted != self._keeper.muted:
-            self._keeper.muted = self._listener.muted
-            self._keeper.save()  # Whoever sees the answer can count on it after a power cut.
-        self._emit(messages)
+    def _watch_microphone(self) -> None:
+        if self._sessions.session is None:
+            return
+        if self._source.health().microphone not in _LOST:
+            self._heard_at = time.monotonic()
+        elif not self._piped or time.monotonic() - self._heard_at >= _PIPE_PATIENCE_S:
+            self._emit(self._dispatcher.lose_microphone())
 
-    def _keep_house(self) -> None:
-        self._publisher.republish()
-        self._keeper.save()
-        self._refresh_trend()
-        if self._health.due(self._keeper.error):
-            self._report_health()
+    def _overdue_s(self, block: Block) -> float:
+        """A microphone takes seconds to count as stalled, and a `stop` may come sooner."""
+        source = self._source
+        if self._piped or not source.live:
+            return 0.0
+        heard_s = self._sessions.offset_s + block.gap_s + len(block.samples) / block.sample_rate
+        now = source.clock.date(source.clock.steady())
+        overdue_s = (now - source.time_at(heard_s)).total_seconds()
+        return overdue_s if overdue_s > _OVERDUE_S else 0.0
+
+    def _draft(self) -> None:
+        """From a session's first moment, so that even a short trial cannot vanish in a crash."""
+        sessions = self._sessions
+        if (session := sessions.session) is None:
+            return
+        if session.id != self._session:
+            self._session, self._draft_due_s, self._heard_at = session.id, 0.0, time.monotonic()
+        if (elapsed_s := sessions.elapsed_s) >= self._draft_due_s:
+            self._draft_due_s = elapsed_s + min(max(elapsed_s, _SOONEST_DRAFT_S), _LATEST_DRAFT_S)
+            self._recorder.draft(sessions.so_far())
+
+    def _meter(self, samples: np.ndarray) -> None:
+        wanted = self._level_every_s < math.inf and time.monotonic() >= self._level_due_at
+        if wanted and len(samples):
+            self._level_due_at = time.monotonic() + self._level_every_s / 2
+            power = float(as_floats(samples).var(axis=0).max())
+            now = self._source.time_at(self._sessions.offset_s)
+            self._emit([InputLevel(time=now, level_dbfs=10 * math.log10(power or 1e-30))])
 
     def _report_health(self) -> None:
-        health = self._health.report(self._keeper.error)
+        self._dispatcher.mute.retry()
+        health = self._health.report()
         self._emit([health])
         state = "muted" if health.muted else health.microphone
         self._supervisor.status(f"{health.source}: {state}, {health.outbox_depth} in the outbox")
-
-    def _refresh_trend(self) -> None:
-        spec = next((spec for spec in self._listener.specs.values() if spec.trend), None)
-        microphone, _ = self._trend_of
-        # Until a microphone has opened its name is unknown, and the one last used stands in.
-        if not self._source.live or self._source.health().microphone == "listening":
-            microphone = self._origin().microphone
-        trend_of = microphone, self._keeper.history_changes
-        if spec and (time.monotonic() >= self._trend_due or trend_of != self._trend_of):
-            self._trend_due, self._trend_of = time.monotonic() + _TREND_REFRESH_S, trend_of
-            try:
-                self._emit([self._history.trend(spec.name, spec.version, microphone)])
-            except VoxgaugeError as error:
-                log.error("cannot work out the trend: %s", error)
-            release_free_memory()
-
-    def _finish(self) -> None:
-        self._supervisor.stopping()
-        self._emit([*self._setup.stop(), *self._listener.finish()])
-        self._keeper.save(last_chance=True)
-        self._keep_house()
-        self._deliver_rest()
-        self._report_health()
-
-    def _deliver_rest(self) -> None:
-        """An import waits for as long as the broker keeps taking summaries; a stop does not."""
-        depth = self._store.outbox_depth()
-        deadline = time.monotonic() + _DELIVERY_PATIENCE_S
-        while not self._publisher.idle and time.monotonic() < deadline:
-            if self._stopping and not self._link.connected:
-                break
-            self._wakeup.wait(_DELIVERY_POLL_S)
-            self._publisher.republish()
-            self._keeper.save()
-            before, depth = depth, self._store.outbox_depth()
-            if depth < before and not self._stopping:
-                deadline = time.monotonic() + _DELIVERY_PATIENCE_S
-        if depth:
-            log.warning("summaries left in the outbox for the next run: %d", depth)

@@ -1,8 +1,8 @@
-"""Turns blocks and commands into messages. It has no clock, socket or disk of its own."""
+"""Turns blocks into scores, minutes and sessions. It has no clock, socket or disk of its own."""
 
 import math
 import uuid
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
@@ -12,21 +12,36 @@ from msgspec.structs import asdict, replace
 
 from voxgauge.errors import SettingsError
 from voxgauge.features import SAMPLE_RATE
-from voxgauge.hearing import HearingLoss
-from voxgauge.messages import Command, Message, Score, SessionState, Summary, Unscored
+from voxgauge.hearing import HearingLoss, parse_target
+from voxgauge.messages import (
+    Command,
+    Ending,
+    Message,
+    Score,
+    SessionState,
+    Summary,
+    Unscored,
+    Voice,
+)
 from voxgauge.profile import Profile
 from voxgauge.results import Reason, Result
 from voxgauge.scoring.scorer import Collector, Scorer
 from voxgauge.sources import Block
+from voxgauge.summaries.hindsight import revised
 from voxgauge.summaries.summarizer import Session, Summarizer
+from voxgauge.tasks import check_task
 
-_REMEMBERED_COMMANDS = 4096
 # The resampler holds a few milliseconds back, so a hop's result can come just after its end.
 _RECHECK_S = 0.004
+_PULSE_S = 0.1
+_MOST_MINUTES = 2000
 
 
-class Listener:
-    """`scorer` must include declined results, since they mark the passing of time."""
+class Sessions:
+    """`scorer` must include declined results, since they mark the passing of time.
+
+    A `recording` is checked for its voices as a whole, as an import is.
+    """
 
     def __init__(
         self,
@@ -34,26 +49,42 @@ class Listener:
         *,
         stream_id: str,
         time_at: Callable[[float], datetime],
-        session_limit_s: float,
-        session_silence_s: float = math.inf,
-        muted: bool = False,
+        limit_s: float,
+        silence_s: float = math.inf,
+        recording: bool = False,
     ) -> None:
-        self._scorer, self._time_at, self._session_limit_s = scorer, time_at, session_limit_s
-        self._session_silence_s = session_silence_s
-        self._usual_conditions = scorer.conditions
-        self._summarizer = Summarizer(scorer.specs, stream_id, time_at, scorer.conditions)
+        self._scorer, self._time_at = scorer, time_at
+        self._limit_s, self._silence_s = limit_s, silence_s
+        self._usual_conditions, self._usual_target = scorer.conditions, scorer.target
+        self._summarizer = Summarizer(
+            scorer.specs, stream_id, time_at, scorer.conditions, scorer.target
+        )
         self.specs, self.backend = scorer.specs, scorer.backend
         self._first_model = next((n for n, s in self.specs.items() if s.kind == "speech"), None)
-        self.muted = muted
         self.unscored_s: dict[Reason, float] = {}
+        # Given what a session showed of the user's voice, before the next one begins.
+        self.on_learned: Callable[[Profile], None] = lambda _: None
+        # Given the audio of a session that has a reference, with its rate.
+        self.on_trial_audio: Callable[[Session, np.ndarray, float], None] = lambda *_: None
         self._rated_until_s = dict.fromkeys(self.specs, 0.0)
-        self._answers: dict[str | int, SessionState] = {}
         self._session_speech_s: defaultdict[str, float] = defaultdict(float)
-        self._session_began_s = 0.0
+        self._overdue_s = 0.0
+        # Of a recording, until a command cuts it up.
+        self._minutes: deque[Summary] | None = deque(maxlen=_MOST_MINUTES) if recording else None
+        scorer.set_task("speech" if recording else None)
 
     @property
     def offset_s(self) -> float:
         return self._scorer.offset_s
+
+    @property
+    def session(self) -> Session | None:
+        return self._summarizer.session
+
+    @property
+    def elapsed_s(self) -> float:
+        """Of the session or the minute."""
+        return self.offset_s - self._summarizer.start_s
 
     @property
     def wanted_s(self) -> float:
@@ -61,26 +92,89 @@ class Listener:
         due_s = min(self._rated_until_s[name] + spec.hop_s for name, spec in self.specs.items())
         if self._scorer.sample_rate != SAMPLE_RATE:
             due_s += _RECHECK_S
-        if session := self._summarizer.session:
+        if session := self.session:
             due_s = min(due_s, session.ends_at_s)
-        return max(due_s - self._scorer.offset_s, _RECHECK_S)
+            if session.task:
+                due_s = min(due_s, self.offset_s + _PULSE_S)
+        return max(due_s - self.offset_s, _RECHECK_S)
 
-    def hear(self, block: Block) -> list[Message]:
+    def hear(self, block: Block, *, muted: bool = False, overdue_s: float = 0.0) -> list[Message]:
+        """`overdue_s` is audio that should have followed the block by now, and has not."""
         messages: list[Message] = []
+        self._overdue_s = overdue_s
         if block.gap_s or block.sample_rate != self._scorer.sample_rate:
             messages += self._skip(block.gap_s)
-            self._scorer.reset(block.sample_rate, offset_s=self._scorer.offset_s)
+            self._scorer.reset(block.sample_rate, offset_s=self.offset_s)
         samples = block.samples
-        while session := self._summarizer.session:
+        if muted and len(samples):
+            return messages + self._skip(len(samples) / block.sample_rate)
+        while session := self.session:
             ends_at_s = session.ends_at_s
-            left = max(round((ends_at_s - self._scorer.offset_s) * block.sample_rate), 0)
+            left = max(round((ends_at_s - self.offset_s) * block.sample_rate), 0)
             if left > len(samples):
                 break
             messages += self._push(samples[:left])
             samples = samples[left:]
             if session.ends_at_s == ends_at_s:  # No speech in that audio put the end off.
-                messages += [*self._cut(), self.state()]
-        return messages + self._push(samples)
+                messages += self._run_out(session)
+        messages += self._push(samples)
+        if self.session and self.session.limit_at_s and self._scorer.task_finished:
+            messages += [*self.end("finished"), self.state("finished")]
+        return messages
+
+    def prepare(self, command: Command) -> Session:
+        """The session that a `start` asks for. Raises SettingsError if it cannot be run."""
+        task = check_task(command.task or "speech", command.prompt)
+        if task != "speech" and self._first_model is None:
+            raise SettingsError(f"the task {task} needs a model that rates the speaker")
+        conditions = self._usual_conditions
+        rig = any(spec.kind == "hearing" for spec in self.specs.values())
+        if command.reference and not rig:
+            raise SettingsError("a reference needs a monitor that runs a hearing model")
+        if rig and command.hearing_loss not in (None, ""):
+            loss = HearingLoss.parse(command.hearing_loss)
+            conditions = replace(conditions, hearing_loss=str(loss))
+        now_s = self.offset_s
+        return Session(
+            id=str(uuid.uuid4()),
+            label=command.label,
+            ends_at_s=now_s + (command.duration_s or min(self._limit_s, self._silence_s)),
+            conditions=conditions,
+            limit_at_s=None if command.duration_s else now_s + self._limit_s,
+            task=task if command.task else None,
+            prompt=command.prompt,
+            reference=command.reference,
+            target=parse_target(command.target) or self._usual_target if rig else None,
+            sentence=command.sentence,
+            snr=command.snr,
+        )
+
+    def end(self, ended_by: Ending, then: Session | None = None) -> list[Message]:
+        """Ends the session or minute at the newest sample, and begins `then` or a minute.
+
+        Flushing first keeps one trial's speech out of the next one's windows.
+        """
+        messages, scorer, ended = self._flush(), self._scorer, self.session
+        if ended:
+            ended.ended_by = ended_by
+            ended.missed_s += self._overdue_s
+        outcome = scorer.outcome()
+        if self._minutes is not None:
+            messages += revised(self._minutes, outcome)
+            self._minutes = None
+        messages += self._summarizer.cut(self.offset_s, then, ended_by=ended_by, outcome=outcome)
+        # A session that nobody ended went on to hear whoever was in the room.
+        if ended and ended_by != "limit" and (learned := scorer.learned_profile()):
+            self.on_learned(learned)
+        self._session_speech_s.clear()
+        conditions, target = self._summarizer.conditions, self._summarizer.target
+        if (conditions, target) != (scorer.conditions, scorer.target):
+            scorer.set_rig(**asdict(conditions), ears=scorer.ears, target=target)
+        if then:
+            scorer.set_task(then.task or "speech", then.prompt, live=then.task is not None)
+        else:
+            scorer.set_task(None)
+        return messages
 
     def set_profile(self, profile: Profile, microphone: str) -> None:
         self._scorer.set_profile(profile, microphone=microphone)
@@ -89,139 +183,99 @@ class Listener:
         """Ends the session or minute, since a collector's speech is not checked for its speaker."""
         if self._first_model is None:
             raise SettingsError("this monitor runs no model that rates the speaker")
-        messages = self.finish() if self._summarizer.session else self._cut()
+        interrupted = self.session is not None
+        messages = self.end("setup")
         self._scorer.collect(collector)
-        return messages
+        return [*messages, self.state("setup")] if interrupted else messages
 
-    def has_obeyed(self, command: Command) -> bool:
-        return command.id in self._answers
+    def so_far(self) -> list[Summary]:
+        """What is to be kept of the session if the process dies now. Without one, nothing."""
+        if self.session is None:
+            return []
+        return self._summarizer.so_far(self.offset_s, self._scorer.outcome())
 
-    def obey(self, command: Command) -> list[Message]:
-        """Apply a command at the newest sample. The last message gives the state."""
-        if command.id in self._answers:
-            return self._answer_again(self._answers[command.id])
-        session, ended = self._summarizer.session, None
-        messages: list[Message] = []
-        if command.action == "start":
-            messages = self._cut(self._new_session(command))
-        # A stop that was held up must not cut the next trial short.
-        elif command.action == "stop" and session and command.label in (None, session.label):
-            messages, ended = self._cut(), session
-        # A reset ends the minute, so that the speech after it starts the new baseline.
-        elif command.action == "reset_baseline" and not session:
-            messages = self._cut()
-        elif command.action in ("mute", "unmute"):
-            self.muted = command.action == "mute"
-        answer = replace(self.state(), id=command.id, action=command.action)
-        if ended:
-            answer = replace(answer, label=ended.label)
-        if command.id is not None:
-            self._answers[command.id] = answer
-            if len(self._answers) > _REMEMBERED_COMMANDS:
-                del self._answers[next(iter(self._answers))]
-        return [*messages, answer]
-
-    def finish(self) -> list[Message]:
-        return [*self._cut(), self.state()]
-
-    def session_so_far(self) -> list[Summary]:
-        """The summaries that the session would give if it ended now. Without one, none."""
-        return self._summarizer.so_far(self.offset_s, None) if self._summarizer.session else []
-
-    def state(self) -> SessionState:
-        session, offset_s = self._summarizer.session, self._scorer.offset_s
+    def state(self, ended_by: Ending | None = None) -> SessionState:
+        session, offset_s = self.session, self.offset_s
         return SessionState(
             time=self._time_at(offset_s),
             id=None,
             action=None,
-            state="muted" if self.muted else "active" if session else "idle",
+            state="active" if session else "idle",
             session=session.id if session else None,
             label=session.label if session else None,
-            started=self._time_at(self._session_began_s) if session else None,
+            started=self._time_at(self._summarizer.start_s) if session else None,
+            task=(session.task or "speech") if session else None,
+            prompt=session.prompt if session else None,
+            reference=session.reference if session else None,
+            ended_by=ended_by,
             offset_s=offset_s,
             **asdict(self._summarizer.conditions),
         )
 
-    def _answer_again(self, answer: SessionState) -> list[Message]:
-        """Word for word. The topic is retained, so the present follows an outdated answer."""
-        now = self.state()
-        current = (answer.state, answer.session) == (now.state, now.session)
-        return [answer] if current else [answer, now]
-
-    def _new_session(self, command: Command) -> Session:
-        conditions = self._usual_conditions
-        if conditions.hearing_loss and command.hearing_loss not in (None, ""):
-            loss = HearingLoss.parse(command.hearing_loss)
-            conditions = replace(conditions, hearing_loss=str(loss))
-        self._session_began_s = now_s = self._scorer.offset_s
-        length_s = command.duration_s or min(self._session_limit_s, self._session_silence_s)
-        return Session(
-            id=str(uuid.uuid4()),
-            label=command.label,
-            ends_at_s=now_s + length_s,
-            conditions=conditions,
-            limit_at_s=None if command.duration_s else now_s + self._session_limit_s,
-        )
+    def _run_out(self, session: Session) -> list[Message]:
+        ended_by: Ending = "duration"
+        if session.limit_at_s:
+            ended_by = "limit" if session.timed_out(self.offset_s) else "silence"
+        return [*self.end(ended_by), self.state(ended_by)]
 
     def _push(self, samples: np.ndarray) -> list[Message]:
         if not len(samples):
             return []
-        if self.muted:
-            return self._flush(len(samples) / self._scorer.sample_rate)
+        if self.session and self.session.reference:
+            self.on_trial_audio(self.session, samples, self._scorer.sample_rate)
         return self._report(self._scorer.push(samples))
 
     def _skip(self, gap_s: float) -> list[Message]:
         """A session that runs out during a gap still ends on time."""
-        session = self._summarizer.session
-        if session and (left_s := session.ends_at_s - self._scorer.offset_s) < gap_s:
-            ending = [*self._flush(max(left_s, 0)), *self._cut(), self.state()]
-            return ending + self._flush(gap_s - max(left_s, 0))
-        return self._flush(gap_s)
+        messages: list[Message] = []
+        if session := self.session:
+            left_s = max(session.ends_at_s - self.offset_s, 0)
+            session.missed_s += min(left_s, gap_s)
+            if left_s <= gap_s:
+                messages = [*self._flush(left_s), *self._run_out(session)]
+                gap_s -= left_s
+        return messages + self._flush(gap_s)
 
     def _flush(self, gap_s: float = 0.0) -> list[Message]:
         messages = self._report(self._scorer.flush(gap_s=gap_s))
-        self._rated_until_s = dict.fromkeys(self.specs, self._scorer.offset_s)
-        return [*messages, *self._summarizer.advance(self._scorer.offset_s)]
-
-    def _cut(self, session: Session | None = None) -> list[Message]:
-        """Flushing first keeps one trial's speech out of the next one's windows."""
-        messages = [*self._flush(), *self._summarizer.cut(self._scorer.offset_s, session)]
-        self._session_speech_s.clear()
-        if (conditions := self._summarizer.conditions) != self._scorer.conditions:
-            self._scorer.set_rig(**asdict(conditions), ears=self._scorer.ears)
-        return messages
+        self._rated_until_s = dict.fromkeys(self.specs, self.offset_s)
+        return [*messages, *self._noted(self._summarizer.advance(self.offset_s))]
 
     def _report(self, results: list[Result]) -> list[Message]:
-        session = self._summarizer.session
-        unscored = []
+        session = self.session
+        messages: list[Message] = []
+        if session and session.task:
+            messages += [
+                Voice(time=self._time_at(pulse.offset_s), session=session.id, **asdict(pulse))
+                for pulse in self._scorer.pulses()
+            ]
         for result in results:
-            if (
-                session
-                and session.limit_at_s
-                and result.speech_s
-                and result.reason != "other_speaker"
-            ):
-                session.ends_at_s = min(
-                    session.limit_at_s, result.offset_s + self._session_silence_s
-                )
             self._rated_until_s[result.model] = result.offset_s
-            if result.reason and result.speech_s and result.model == self._first_model:
-                so_far_s = self.unscored_s.get(result.reason, 0)
-                self.unscored_s[result.reason] = so_far_s + result.speech_s
-                unscored.append(
-                    Unscored(
-                        time=self._time_at(result.offset_s),
-                        offset_s=result.offset_s,
-                        reason=result.reason,
-                        **_live_measures(result),
-                    )
-                )
-        scores = [self._score(each, each.score) for each in results if each.score is not None]
-        return [*scores, *unscored, *self._summarizer.add(results)]
+            spoke = result.speech_s and result.reason != "other_speaker"
+            if session and session.limit_at_s and spoke:
+                session.ends_at_s = min(session.limit_at_s, result.offset_s + self._silence_s)
+            if result.score is not None:
+                messages.append(self._score(result, result.score))
+            elif result.reason and result.speech_s and result.model == self._first_model:
+                messages.append(self._unscored(result, result.reason))
+        return [*messages, *self._noted(self._summarizer.add(results))]
+
+    def _noted(self, minutes: list[Summary]) -> list[Summary]:
+        if self._minutes is not None:
+            self._minutes += minutes
+        return minutes
+
+    def _unscored(self, result: Result, reason: Reason) -> Unscored:
+        self.unscored_s[reason] = self.unscored_s.get(reason, 0) + result.speech_s
+        return Unscored(
+            time=self._time_at(result.offset_s),
+            offset_s=result.offset_s,
+            reason=reason,
+            **_live_measures(result),
+        )
 
     def _score(self, result: Result, score: float) -> Score:
         self._session_speech_s[result.model] += result.speech_s
-        so_far_s = self._session_speech_s[result.model] if self._summarizer.session else None
         return Score(
             time=self._time_at(result.offset_s),
             model=result.model,
@@ -230,7 +284,7 @@ class Listener:
             severity=result.severity,
             probabilities=result.probabilities,
             speech_s=result.speech_s,
-            session_speech_s=so_far_s,
+            session_speech_s=self._session_speech_s[result.model] if self.session else None,
             left=result.left,
             right=result.right,
             **(asdict(self._scorer.conditions) if result.ears else {}),

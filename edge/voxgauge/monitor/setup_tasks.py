@@ -1,23 +1,44 @@
 """Enrols and calibrates inside the running monitor, for a device that has no keyboard."""
 
+import logging
 from collections.abc import Callable
+from concurrent.futures import Executor, Future
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.messages import Command, Message, Setup, SetupState, SetupTask
-from voxgauge.monitor.sessions import Listener
+from voxgauge.monitor.errands import Errands
+from voxgauge.monitor.sessions import Sessions
 from voxgauge.profile import Profile
 from voxgauge.scoring.voice_sample import PATIENCE_S
 from voxgauge.speaker.enrolment import Enrolment
 from voxgauge.voice.calibration import Calibrator
 
+log = logging.getLogger(__name__)
+
+_ACTIONS = ("enroll", "calibrate", "meter_reading", "forget_voice", "forget_calibration", "cancel")
+
 
 class SetupTasks:
-    """Owns the profile, and runs one task at a time. Time is the stream's."""
+    """Owns the profile, and runs one task at a time. Time is the stream's.
 
-    def __init__(self, listener: Listener, folder: Path, microphone: Callable[[], str]) -> None:
-        self._listener, self._folder, self._microphone = listener, folder, microphone
+    `disk` runs one job at a time, on another thread.
+    """
+
+    def __init__(
+        self,
+        sessions: Sessions,
+        folder: Path,
+        microphone: Callable[[], str],
+        disk: Executor,
+        errands: Errands,
+    ) -> None:
+        self._sessions, self._folder, self._microphone = sessions, folder, microphone
+        self._disk, self._errands = disk, errands
+        self._saving = False
+        sessions.on_learned = self._follow_voice
         self._profile = Profile.load(folder)
         self._collector: Enrolment | Calibrator | None = None
         self._task: SetupTask | None = None
@@ -44,10 +65,13 @@ class SetupTasks:
             calibrated_at=calibration.created if calibration else None,
         )
 
-    def obey(self, command: Command) -> list[Message]:
+    def obey(self, command: Command, *, muted: bool) -> list[Message]:
+        """Other commands than its own are ignored."""
+        if self._saving and command.action in _ACTIONS:
+            raise SettingsError("the last change is still being saved; try again")
         match command.action:
             case "enroll" | "calibrate":
-                return self._begin(command.action, command)
+                return self._begin(command.action, command, muted=muted)
             case "meter_reading" if self._state == "needs_reading":
                 self._db_spl = command.db_spl
                 return self._finish()
@@ -58,12 +82,10 @@ class SetupTasks:
             case "cancel":
                 self._task = None
                 return self._end("idle")
-            case "mute" if self._state == "listening":
-                return self._end("failed", "the monitor was muted")
-            # While a task listens, every voice is scored, and a session must not take those in.
-            case "start" if self._state == "listening":
-                return self._end("failed", "a session was started")
         return []
+
+    def interrupt(self, cause: str) -> list[Message]:
+        return self._end("failed", cause) if self._state == "listening" else []
 
     def advance(self) -> list[Message]:
         """Call it after each block."""
@@ -78,9 +100,9 @@ class SetupTasks:
             return []
         changed = (collector.progress, collector.problem) != (self._progress, self._problem)
         if collector.progress > self._progress:
-            self._progressed_at_s = self._listener.offset_s
+            self._progressed_at_s = self._sessions.offset_s
         self._progress, self._problem = collector.progress, collector.problem
-        if self._progress >= 1 or self._listener.offset_s - self._progressed_at_s > PATIENCE_S:
+        if self._progress >= 1 or self._sessions.offset_s - self._progressed_at_s > PATIENCE_S:
             return self._finish()
         return [self.status()] if changed else []
 
@@ -88,48 +110,47 @@ class SetupTasks:
         """So that the retained message does not show a task that nothing is running."""
         return self._end("failed", "the monitor stopped") if self._collector else []
 
-    def _begin(self, task: SetupTask, command: Command) -> list[Message]:
+    def _begin(self, task: SetupTask, command: Command, *, muted: bool) -> list[Message]:
         self._task, self._db_spl = task, command.db_spl
-        if self._listener.muted:
+        if muted:
             return self._end("failed", "the monitor is muted")
         try:
             self._collector = Enrolment() if task == "enroll" else Calibrator(steady=command.steady)
-            messages = self._listener.collect(self._collector)
+            messages = self._sessions.collect(self._collector)
         except VoxgaugeError as error:
             return self._end("failed", str(error))
         self._state, self._problem, self._progress = "listening", None, 0.0
-        self._progressed_at_s = self._listener.offset_s
+        self._progressed_at_s = self._sessions.offset_s
         return [*messages, self.status()]
 
     def _finish(self) -> list[Message]:
         messages, collector = self._stop_listening(), self._collector
         try:
             if isinstance(collector, Enrolment):
-                self._save(self._profile.with_voiceprint(collector.finish(microphone=self._heard)))
+                voiceprint = collector.finish(microphone=self._heard)
+                self._save(self._profile.with_voiceprint(voiceprint), "done")
             elif collector and self._db_spl is not None:
                 calibration = collector.finish(self._db_spl, microphone=self._heard)
-                self._save(self._profile.with_calibration(calibration))
+                self._save(self._profile.with_calibration(calibration), "done")
             elif collector:
                 collector.level_dbfs()  # Nobody should type a reading for a sound that was unfit.
                 self._problem = None
                 return [*messages, self.status()]
         except VoxgaugeError as error:
             return [*messages, *self._end("failed", str(error))]
-        return [*messages, *self._end("done")]
+        return messages
 
     def _forget(self, task: SetupTask, profile: Profile) -> list[Message]:
         self._task = task
-        try:
-            self._save(profile)
-        except SettingsError as error:
-            return self._end("failed", str(error))
-        return self._end("idle")
+        messages = self._stop_listening()
+        self._save(profile, "idle")
+        return messages
 
     def _stop_listening(self) -> list[Message]:
         if self._state != "listening":
             return []
         self._state = "needs_reading"
-        return self._listener.collect(None)
+        return self._sessions.collect(None)
 
     def _end(self, state: SetupState, problem: str | None = None) -> list[Message]:
         messages = self._stop_listening()
@@ -137,10 +158,33 @@ class SetupTasks:
         self._progress = float(state == "done")
         return [*messages, self.status()]
 
-    def _save(self, profile: Profile) -> None:
-        profile.save(self._folder)
+    def _save(self, profile: Profile, state: SetupState) -> None:
+        """The task ends, and the profile holds, once it is on disk."""
+        self._collector, self._saving = None, True
+        work = self._disk.submit(profile.save, self._folder)
+        self._errands.add(work, partial(self._saved, profile, state))
+
+    def _saved(self, profile: Profile, state: SetupState, work: Future[None]) -> list[Message]:
+        self._saving = False
+        try:
+            work.result()
+        except SettingsError as error:
+            return self._end("failed", str(error))
         self._apply(profile)
+        return self._end(state)
+
+    def _follow_voice(self, profile: Profile) -> None:
+        if not self._saving:  # It was learnt from the profile that is being replaced.
+            self._apply(profile)
+            self._errands.add(self._disk.submit(profile.save, self._folder), self._followed)
+
+    def _followed(self, work: Future[None]) -> list[Message]:
+        try:
+            work.result()
+        except SettingsError as error:
+            log.warning("%s", error)
+        return [self.status()]
 
     def _apply(self, profile: Profile) -> None:
         self._profile, self._heard = profile, self._microphone()
-        self._listener.set_profile(profile, self._heard)
+        self._sessions.set_profile(profile, self._heard)

@@ -28,34 +28,33 @@ _TLS_CAUSES = {
 }
 
 
-class BrokerClient(Client):
-    """Reaches into paho's reading and writing, for two things that it has no setting for."""
+class _TlsSocket(ssl.SSLSocket):
+    """Under TLS 1.3 a broker refuses a certificate after the handshake, and paho drops why."""
 
-    # Under TLS 1.3 a broker refuses a certificate after the handshake, and paho drops the cause.
-    _tls_error: ssl.SSLError | None = None
+    fault: str | None = None
+
+    def recv(self, buflen: int = 1024, flags: int = 0) -> bytes:
+        try:
+            return super().recv(buflen, flags)
+        except ssl.SSLError as error:
+            self.fault = self.fault or _tls_cause(error)
+            raise
+
+
+class BrokerClient(Client):
+    """Uses two of paho's private names, since it has no setting for a message's size."""
+
+    tls_fault: str | None = None
 
     def hang_up_fault(self) -> str:
         """For `on_disconnect`, when the login got no answer."""
-        error, self._tls_error = self._tls_error, None
-        usual = "hung up before the login; it may want TLS or a client certificate"
-        return _tls_cause(error) or usual
+        fault, self.tls_fault = self.tls_fault, None
+        return fault or "hung up before the login; it may want TLS or a client certificate"
 
     def _sock_recv(self, bufsize: int) -> bytes:
         # MQTT 3.1.1 cannot refuse a message, and paho would hold one of 256 MB several times over.
         del self._in_packet["packet"][LARGEST_PACKET_BYTES:]
-        try:
-            return super()._sock_recv(min(bufsize, LARGEST_PACKET_BYTES))
-        except ssl.SSLError as error:
-            self._tls_error = error
-            raise
-
-    def _sock_send(self, buf: bytes | bytearray) -> int:
-        try:
-            return super()._sock_send(buf)
-        except (ConnectionError, ssl.SSLError):
-            with suppress(OSError):  # The broker's last words may still be unread.
-                self._sock_recv(1)
-            raise
+        return super()._sock_recv(min(bufsize, LARGEST_PACKET_BYTES))
 
 
 def new_client(
@@ -69,7 +68,9 @@ def new_client(
     if login:
         client.username_pw_set(login.username, login.password)
     if tls:
+        tls.sslsocket_class = _TlsSocket
         client.tls_set_context(tls)
+        client.on_socket_close = _note_tls_fault
     client.reconnect_delay_set(1, LONGEST_BACKOFF_S)
     client.on_socket_open = _send_without_delay
     return client
@@ -93,6 +94,13 @@ def login_fault(reason: ReasonCode) -> str:
 def _tls_cause(error: BaseException | None) -> str | None:
     name = getattr(error, "reason", None) if isinstance(error, ssl.SSLError) else None
     return next((cause for part, cause in _TLS_CAUSES.items() if part in (name or "")), None)
+
+
+def _note_tls_fault(client: Any, _: Any, connection: Any) -> None:
+    if isinstance(connection, _TlsSocket):
+        with suppress(OSError):  # The broker's last words may still be unread.
+            connection.recv(1)
+        client.tls_fault = connection.fault
 
 
 def _send_without_delay(_: Client, __: Any, connection: Any) -> None:

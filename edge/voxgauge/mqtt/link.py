@@ -1,14 +1,15 @@
-"""One connection to a broker. paho's thread alone reconnects; the loop only asks what happened."""
+"""One connection to a broker. paho's thread alone reconnects, and no sender waits for it."""
 
 import logging
 import ssl
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo
 from paho.mqtt.enums import MQTTErrorCode
 from paho.mqtt.reasoncodes import ReasonCode
 
@@ -20,21 +21,23 @@ from voxgauge.mqtt.client import (
     login_fault,
     new_client,
 )
-from voxgauge.mqtt.inbox import Inbox
 from voxgauge.system.wakeup import Wakeup
 
 log = logging.getLogger(__name__)
 
 _MOST_UNACKNOWLEDGED = 512
 _PATIENCE_S = 3.0
-_BURST = 128
+_MOST_UNSENT = 256
 # A broker drops a client when another connects with its id, and then the two take turns.
 _BRIEF_CONNECTION_S = 2 * LONGEST_BACKOFF_S
 _BRIEF_CONNECTIONS_OF_A_CLASH = 5
 
 
 class Link:
-    """Owns `status` and the subscription to `command`. The device's topics begin `prefix`."""
+    """Owns `status` and the subscription to `command`. The device's topics begin `prefix`.
+
+    `wakeup` is set when the outbox can move on. The callbacks run on paho's thread.
+    """
 
     def __init__(
         self,
@@ -46,20 +49,23 @@ class Link:
         login: Login | None = None,
         tls: ssl.SSLContext | None = None,
         birth_topic: str | None = None,
+        on_command: Callable[[bytes | bytearray], None] = lambda _: None,
     ) -> None:
         self._address, self._wakeup, self._prefix = address, wakeup, prefix
-        self.connections = 0  # Counts up, so that a reader can notice a reconnection.
-        self.births = 0  # How often `birth_topic`, a full topic, has said `online`.
-        self._birth_topic = birth_topic
+        self._birth_topic, self._on_command = birth_topic, on_command
+        # After each connection, and when `birth_topic`, a full topic, says `online`.
+        self.on_restart: Callable[[], None] = lambda: None
+        self.on_change: Callable[[], None] = lambda: None  # Of `connected` or `fault`.
         self.connected = False
-        self.inbox = Inbox()
+        self.fault: str | None = None  # Continues "the broker ...".
         # While it is set, `acknowledged` gets the id of each message that has gone.
         self.watching = False
         self.acknowledged: deque[int] = deque(maxlen=1 << 16)
         self._tried, self._closed = threading.Event(), threading.Event()
         self._closing = self._answered = False
         self._faults: set[str] = set()
-        self._sent = self._brief_connections = 0
+        self._brief_connections = 0
+        self._unsent: deque[MQTTMessageInfo] = deque(maxlen=_MOST_UNSENT)
         self._connected_at = 0.0
         self._client = client = new_client(address, client_id, login, tls)
         client.will_set(f"{prefix}/status", "offline", qos=1, retain=True)
@@ -85,14 +91,18 @@ class Link:
         if was_connected:
             self._closed.wait(1)
 
-    def send_once(self, topic: str, payload: bytes, *, patient: bool) -> None:
-        """QoS 0. A `patient` sender is slowed to the network's pace, so no queue builds up."""
-        if self.connected:
-            info = self._client.publish(f"{self._prefix}/{topic}", payload)
-            self._sent += 1
-            if patient and self._sent % _BURST == 0:
-                with suppress(RuntimeError):  # The connection went.
-                    info.wait_for_publish(KEEPALIVE_S)
+    def send_once(self, full_topic: str, payload: bytes, *, patient: bool) -> None:
+        """QoS 0. Behind a backlog it is dropped, unless the sender is `patient` and waits."""
+        unsent = self._unsent
+        if not self.connected:
+            return
+        if len(unsent) == _MOST_UNSENT:
+            with suppress(RuntimeError, ValueError):  # The connection went.
+                if patient:
+                    unsent[0].wait_for_publish(KEEPALIVE_S)
+                if not unsent[0].is_published():
+                    return
+        unsent.append(self._client.publish(full_topic, payload))
 
     def topic(self, name: str) -> str:
         return f"{self._prefix}/{name}"
@@ -123,8 +133,9 @@ class Link:
             if reasons[0].is_failure:
                 log.warning("broker %s refused the subscription to commands", self._address)
         self._connected_at = time.monotonic()
-        self.connections += 1
-        self.connected = True
+        self.connected, self.fault = True, None
+        self.on_restart()
+        self.on_change()
         self._tried.set()
         self._wakeup.set()
 
@@ -134,6 +145,7 @@ class Link:
 
     def _on_disconnect(self, *_: Any) -> None:
         was_connected, self.connected = self.connected, False
+        self._unsent = deque(maxlen=_MOST_UNSENT)
         if self._closing:
             self._closed.set()
         elif was_connected:
@@ -149,13 +161,11 @@ class Link:
         self._answered = False
 
     def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
-        # A retained command is an old one, replayed by the broker.
+        # A broker marks a retained command only when it replays it, so such a one is old.
         if message.topic == f"{self._prefix}/command" and message.payload and not message.retain:
-            if self.inbox.offer(message.payload):
-                self._wakeup.set()
+            self._on_command(message.payload)
         elif (message.topic, message.payload) == (self._birth_topic, b"online"):
-            self.births += 1
-            self._wakeup.set()
+            self.on_restart()
 
     def _on_publish(self, _: Client, __: Any, message_id: int, *___: Any) -> None:
         if self.watching:
@@ -178,4 +188,6 @@ class Link:
         if fault not in self._faults:
             self._faults.add(fault)
             log.warning("broker %s %s; trying again", self._address, fault)
+        self.fault = fault
+        self.on_change()
         self._tried.set()

@@ -27,7 +27,7 @@ class SourceHealth(Struct, frozen=True, kw_only=True):
 class Source(Protocol):
     name: str  # The microphone's name, `file` or `pipe`.
     recording_id: str  # The same only for the same recording.
-    live: bool  # A live source cannot wait for its reader, and hears whoever is in the room.
+    live: bool  # A live source hears whoever is in the room, and mute applies to it.
     clock: WallClock  # It dates audio that has no stated time. The reader polls it.
 
     def read(self, wanted_s: float) -> Block | None:

@@ -1,7 +1,7 @@
 """A recording, at the pace of speech or as fast as it can be read."""
 
 import time
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
@@ -25,8 +25,9 @@ class FileSource:
         fast: bool = False,
         recorded_at: datetime | None = None,
     ) -> None:
+        recorded_at = recorded_at and recorded_at.astimezone(UTC)
         self._recording, self._wakeup, self._fast = recording, wakeup, fast
-        self.recording_id = f"{digest}/{recorded_at}"
+        self.digest, self.recording_id = digest, f"{digest}/{recorded_at}"
         self._recorded_at, self.clock = recorded_at, WallClock()
         self._origin: float | None = None  # In steady time.
         self._held = next(recording.blocks, np.zeros((0, 1), np.float32))

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from voxgauge.hearing import Target
 from voxgauge.messages import Ending, Interruption, Summary
 from voxgauge.models.spec import ModelSpec
 from voxgauge.results import Conditions, Outcome, Result, Task, by_kind
@@ -37,9 +38,11 @@ class Session(Struct, kw_only=True):
     task: Task | None = None  # None if none was named, which counts as free speech.
     prompt: str | None = None
     reference: str | None = None
+    target: Target | None = None
     sentence: str | None = None
     snr: float | None = None
     missed_s: float = 0.0  # Muted or lost.
+    ended_by: Ending | None = None
 
     def timed_out(self, offset_s: float) -> bool:
         return self.limit_at_s is not None and offset_s > self.limit_at_s - _ONE_SAMPLE_S
@@ -54,8 +57,9 @@ class Summarizer:
         stream_id: str,
         time_at: Callable[[float], datetime],
         conditions: Conditions = _NO_CONDITIONS,
+        target: Target | None = None,
     ) -> None:
-        self._usual_conditions = conditions
+        self._usual_conditions, self._usual_target = conditions, target
         self._specs, self._stream_id, self._time_at = specs, stream_id, time_at
         self._last_end: datetime | None = None
         self._begin(0.0, None)
@@ -116,6 +120,7 @@ class Summarizer:
     def _begin(self, offset_s: float, session: Session | None) -> None:
         self.session = session
         self.conditions = session.conditions if session else self._usual_conditions
+        self.target = session.target if session else self._usual_target
         self.start_s = offset_s
         self._tallies = {name: Tally(spec.scale) for name, spec in self._specs.items()}
         self._measures = {name: MeasureTally() for name in self._specs}
@@ -148,6 +153,7 @@ class Summarizer:
             "kinds": by_kind(course),
             "course": course if self.session else [],
             "method": None if speaking else "blind",
+            "target": None if speaking else self.target,
         }
 
     def _ending(self, spec: ModelSpec, end_s: float, ended_by: Ending | None) -> dict[str, Any]:
@@ -165,7 +171,8 @@ class Summarizer:
         return {
             **ending,
             **(_UNRATED_TRIAL if cut_short else {}),
-            **({"method": "haspi", "reference": session.reference} if session.reference else {}),
+            **({"method": "haspi", "target": None} if session.reference else {}),
+            "reference": session.reference,
             "sentence": session.sentence,
             "snr": session.snr,
         }

@@ -1,12 +1,16 @@
 import json
 import re
 import socket
+import subprocess
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 from itertools import islice
 
 import psutil
 import pytest
+from paho.mqtt import publish
+from support.mosquitto import Mosquitto
+from support.programs import program
 from support.waiting import wait_for
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -97,44 +101,93 @@ def test_a_password_guards_everything_until_it_changes(monitor, tmp_path):
         assert fetch(server, Cookie=cookie).status == status
 
 
-def test_the_broker_is_used_only_while_a_browser_watches(monitor, mosquitto, subscriber):
-    server = monitor()
+def ask(browser, device="test", **command):
+    browser.send(json.dumps({"device": device, "command": command}))
+
+
+def answer_to(browser, id):
+    while (answer := next_event(browser, "session"))["id"] != id:
+        pass
+    return answer
+
+
+def connections(server, mosquitto):
+    found = psutil.Process(server.pid).net_connections()
+    return sum(each.raddr[1:] == (mosquitto.port,) for each in found)
+
+
+def test_the_overview_uses_the_broker_only_while_a_browser_watches(
+    monitor, serve, mosquitto, subscriber
+):
+    monitor()
     subscriber.wait("session")
-
-    def connections():
-        found = psutil.Process(server.pid).net_connections()
-        return sum(each.raddr[1:] == (mosquitto.port,) for each in found)
-
-    assert connections() == 1
+    server = serve("dashboard", "--broker", mosquitto.url)
+    assert connections(server, mosquitto) == 0
     with watch(server) as first:
         assert next_event(first, "session")["state"] == "idle"
         with watch(server) as second:
             assert next_event(second, "session")["state"] == "idle"
-            assert connections() == 2
-            second.send('{"device": "test", "command": {"action": "explode"}}')
-            assert "explode" in next_event(second, "refused")
-        first.send('{"device": "#", "command": {"action": "start"}}')
-        first.send('{"device": "test", "command": {"action": "mute"}}')
-        assert subscriber.wait("command")["action"] == "mute"
-        while next_event(first, "session")["state"] != "muted":
+            assert connections(server, mosquitto) == 1
+        ask(first, "#", action="start")
+        assert "cannot be reached" in next_event(first, "refused")
+        ask(first, action="mute", id="a")
+        assert answer_to(first, "a")["state"] == "muted"
+    wait_for(lambda: connections(server, mosquitto) == 0)
+
+
+def test_the_overview_tells_a_wrong_password_from_no_permission_and_no_broker(serve, tmp_path):
+    (tmp_path / "passwords").write_text("therapist:secret\nstranger:secret\n")
+    subprocess.run([program("mosquitto_passwd"), "-U", tmp_path / "passwords"], check=True)
+    (tmp_path / "rules").write_text("user therapist\ntopic readwrite voxgauge/#\n")
+    guarded = f"password_file {tmp_path}/passwords\nacl_file {tmp_path}/rules"
+
+    def open_overview(stack, port, user, password):
+        flags = ("--broker", f"127.0.0.1:{port}", "--username", user)
+        server = serve("dashboard", *flags, environment={"VOXGAUGE_PASSWORD": password})
+        return stack.enter_context(watch(server))
+
+    def problem(browser):
+        while not (state := next_event(browser, "broker"))["problem"]:
             pass
-    wait_for(lambda: connections() == 1)
+        return state["problem"]
+
+    with Mosquitto(tmp_path, [guarded]) as broker, ExitStack() as stack:
+        (port,) = broker.extra_ports
+        allowed = open_overview(stack, port, "therapist", "secret")
+        assert problem(open_overview(stack, port, "therapist", "wrong")) == "login"
+        assert problem(open_overview(stack, port, "stranger", "secret")) == "permission"
+        broker.stop()
+        assert problem(allowed) == "unreachable"
 
 
-def test_a_device_with_an_account_logs_in_only_once(monitor, mosquitto, subscriber):
-    server = monitor("--username", "test")
+def test_the_devices_own_page_needs_no_broker_and_tells_the_truth(monitor, mosquitto, subscriber):
+    server = monitor()
     subscriber.wait("session")
     with watch(server) as browser:
         assert next_event(browser, "broker")["direct"]
-        browser.send('{"device": "test", "command": {"action": "start", "label": "a"}}')
-        while next_event(browser, "session")["label"] != "a":
-            pass
-        server.stdin.write(bytes(16_000))
-        server.stdin.flush()
-        browser.send('{"device": "test", "command": {"action": "stop"}}')
-        assert next_event(browser, "summary")["id"] == subscriber.wait("summary")["id"]
-        found = psutil.Process(server.pid).net_connections()
-        assert sum(each.raddr[1:] == (mosquitto.port,) for each in found) == 1
+        assert next_event(browser, "status") == "online"
+        assert connections(server, mosquitto) == 1
+        ask(browser, action="explode", id="a")
+        assert "no action 'explode'" in answer_to(browser, "a")["error"]
+        (broker,) = (each for each in psutil.Process().children() if each.name() == "mosquitto")
+        broker.suspend()
+        ask(browser, action="start", label="one")
+        ask(browser, action="mute", id="b")
+        assert next_event(browser, "result")["label"] == "one"
+        assert answer_to(browser, "b")["state"] == "muted"
+        mosquitto.stop()
+        assert next_event(browser, "broker")["fault"]
+        mosquitto.start()
+        # What a persistent broker would hold of the monitor's last will.
+        publish.single(
+            "voxgauge/test/status",
+            "offline",
+            retain=True,
+            hostname="127.0.0.1",
+            port=mosquitto.port,
+        )
+        while (event := json.loads(browser.recv(30)))["kind"] != "broker" or event["data"]["fault"]:
+            assert event["kind"] != "status"
 
 
 def test_a_busy_port_stops_the_monitor_only_if_it_was_chosen(

@@ -3,8 +3,9 @@ import os
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from support.records import EPOCH
 
-from voxgauge.sources.pipe import PipeSource
+from voxgauge.sources.pipe import STALL_S, PipeSource
 from voxgauge.system.wakeup import Wakeup
 
 
@@ -33,6 +34,22 @@ def test_frames_survive_being_cut_at_any_byte(chunks):
     os.close(reader)
     sent = b"".join(chunks)
     assert np.concatenate(blocks).tobytes() == sent[: len(sent) // 6 * 6]
+
+
+def test_only_a_pipe_without_a_date_is_live_and_can_stall():
+    reader, writer = os.pipe()
+    wakeup, states = Wakeup(), []
+    for recorded_at in (None, EPOCH):
+        source = PipeSource(reader, wakeup, sample_rate=16_000, channels=1, recorded_at=recorded_at)
+        later = source.clock.steady() + STALL_S
+        source.clock.steady = lambda later=later: later
+        for data in (b"", bytes(2)):
+            os.write(writer, data) or wakeup.set()
+            source.read(0)
+            states.append((source.live, source.health().microphone))
+    os.close(writer)
+    os.close(reader)
+    assert states == [(True, "stalled"), (True, "listening"), *[(False, "unused")] * 2]
 
 
 def test_audio_after_a_long_pause_is_dated_when_it_came():

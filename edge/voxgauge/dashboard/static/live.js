@@ -62,10 +62,7 @@ export function command(device, action, fields = {}) {
 
 export const modelsOf = (device) => [...new Set([...Object.keys(device.health?.models ?? {}), ...device.scores.keys()])];
 
-export function isHearing(device, model) {
-  const named = device.session?.hearing_loss && (model === "hearing" || modelsOf(device).length === 1);
-  return Boolean(named || device.scores.get(model)?.hearing_loss);
-}
+export const isHearing = (device, model) => device.health?.model_kinds?.[model] === "hearing";
 
 export function onlyHearing(device) {
   const models = modelsOf(device);
@@ -84,8 +81,9 @@ function take({ kind, device: name, data }) {
   } else if (kind === "broker") {
     Object.assign(live, { broker: data, onlyDevice: name });
     // Only what the broker sends again is still true.
+    if (data.direct) return;
     for (const [each, { trials }] of live.devices) live.devices.set(each, { ...blankDevice(), trials });
-  } else {
+  } else if (data !== null) {
     if (!live.devices.has(name)) live.devices.set(name, blankDevice());
     note(live.devices.get(name), kind, data);
   }
@@ -105,7 +103,8 @@ function note(device, kind, data) {
       for (const score of device.scores.values()) score.session_speech_s = null;
     }
     device[kind] = data;
-    if (kind === "session") unanswered.get(data.id)?.resolve();
+    const asked = kind === "session" && unanswered.get(data.id);
+    if (asked) data.error ? asked.reject(new Error(data.error)) : asked.resolve();
   }
   if (heard.longest_vowel_s) device.vowel = heard.longest_vowel_s;
 }

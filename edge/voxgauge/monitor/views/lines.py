@@ -1,41 +1,34 @@
 """Plain log lines, for a service manager or a pipe."""
 
 import logging
-import math
 
-import numpy as np
-
-from voxgauge.messages import Message, Score, SessionState, Setup, Summary, Trend
-from voxgauge.trends.comparison import STALE_DAYS
+from voxgauge.messages import Cleared, Message, Score, SessionState, Setup, Summary, Trend
 
 log = logging.getLogger(__name__)
 
 
 class LineView:
-    """Scores are logged only at debug level, since they would fill a journal."""
-
-    interval_s = math.inf
+    """Scores, trends and labels are at debug level: a journal is not private, nor ever erased."""
 
     def __init__(self) -> None:
         self._session: tuple[str, str | None] = ("idle", None)
         self._standing: tuple[str, int | None] | None = None
 
-    def hear(self, samples: np.ndarray) -> None:
-        """Lines have no level meter."""
-
-    def show(self, message: Message) -> None:
+    def receive(self, message: Message | Cleared) -> None:
+        verbose = log.isEnabledFor(logging.DEBUG)
         match message:
-            case Score():
+            case Score() if verbose:
                 values = message.offset_s, message.model, describe_score(message)
                 log.debug("%7.2f s  %s %s", *values)
-            case Summary():
-                log.info("%s", describe_summary(message))
+            case Summary() if type(message) is Summary:
+                stored = f"{message.kind} summary, {message.model}: stored"
+                log.info("%s", describe_summary(message) if verbose else stored)
             case Trend() if (message.direction, message.days_needed) != self._standing:
                 self._standing = message.direction, message.days_needed
-                log.info("trend: %s", describe_trend(message))
+                log.debug("trend: %s", describe_trend(message))
             case SessionState() if (message.state, message.session) != self._session:
                 self._session = message.state, message.session
-                log.info("session: %s", describe_session(message))
+                log.info("session: %s", describe_session(message) if verbose else message.state)
             case Setup(state="done"):
                 log.info("%s: done", message.task)
             case Setup(state="failed"):
@@ -66,8 +59,8 @@ def describe_trend(trend: Trend) -> str:
     if trend.change is not None:
         return f"{trend.direction}, {trend.change:+.0f} from a baseline of {trend.baseline:.0f}"
     recent = "" if trend.score is None else f" (recent score {trend.score:.0f})"
-    needed = f"days of practice still needed: {trend.days_needed}"
-    return f"{needed}, at most {STALE_DAYS} days apart{recent}"
+    needed = f"days still needed: {trend.days_needed}" if trend.days_needed else "no verdict"
+    return needed + recent
 
 
 def describe_session(session: SessionState) -> str:

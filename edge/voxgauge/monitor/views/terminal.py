@@ -1,48 +1,52 @@
 """A live level, score and trend on a terminal."""
 
-import math
+import threading
 import time
 
-import numpy as np
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from voxgauge.messages import Health, Message, Score, SessionState, Summary, Trend
+from voxgauge.messages import (
+    Cleared,
+    Health,
+    InputLevel,
+    Message,
+    Score,
+    SessionState,
+    Summary,
+    Trend,
+)
 from voxgauge.monitor.views.lines import describe_session, describe_summary, describe_trend
 from voxgauge.system.text import printable
 
+LEVEL_EVERY_S = 0.25
 _QUIETEST_DBFS = -80.0
 _SCORE_FADES_S = 3.0
 _BAR_WIDTH = 24
 
 
 class TerminalView:
-    interval_s = 0.25
-
     def __init__(self, live: Live, models: list[str]) -> None:
         self._live = live
         self._level_dbfs = _QUIETEST_DBFS
         self._scores: dict[str, tuple[Score, float] | None] = dict.fromkeys(models)
         self._notes = {"input": "", "session": "idle", "trend": ""}
-        self._draw_at = 0.0
+        self._lock = threading.Lock()
 
-    def hear(self, samples: np.ndarray) -> None:
-        if time.monotonic() < self._draw_at:
-            return
-        if len(samples):
-            full_scale = 1 if samples.dtype.kind == "f" else -np.iinfo(samples.dtype).min
-            power = max(float(channel.var()) for channel in samples.T) / full_scale**2
-            self._level_dbfs = max(10 * math.log10(power or 1e-30), _QUIETEST_DBFS)
-        self._draw()
+    def receive(self, message: Message | Cleared) -> None:
+        with self._lock:
+            self._show(message)
 
-    def show(self, message: Message) -> None:
+    def _show(self, message: Message | Cleared) -> None:
         match message:
+            case InputLevel():
+                self._level_dbfs = max(message.level_dbfs, _QUIETEST_DBFS)
             case Score():
                 self._scores[message.model] = message, time.monotonic()
-                return  # `hear` draws it next.
-            case Summary():
+                return  # It is drawn with the next level.
+            case Summary() if type(message) is Summary:
                 self._live.console.print(Text(describe_summary(message)))
             case Trend():
                 self._notes["trend"] = describe_trend(message)
@@ -54,10 +58,11 @@ class TerminalView:
                 self._notes["input"] = message.source + state
                 if message.microphone != "listening":
                     self._level_dbfs = _QUIETEST_DBFS
+            case _:
+                return
         self._draw()
 
     def _draw(self) -> None:
-        self._draw_at = time.monotonic() + self.interval_s / 2
         meters = Table.grid(padding=(0, 2))
         level = self._level_dbfs
         reading = f"{level:.0f} dBFS" if level > _QUIETEST_DBFS else "silence"

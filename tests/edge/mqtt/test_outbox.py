@@ -5,7 +5,7 @@ from support.waiting import wait_for
 
 from voxgauge.mqtt.address import Address
 from voxgauge.mqtt.link import Link
-from voxgauge.mqtt.publisher import Publisher
+from voxgauge.mqtt.outbox import Outbox
 from voxgauge.store import Store
 from voxgauge.system.wakeup import Wakeup
 
@@ -14,11 +14,11 @@ def test_a_backlog_drains_in_order(mosquitto, subscriber, tmp_path):
     link = Link(Address.parse(mosquitto.url), Wakeup(), prefix="voxgauge/test", client_id="test")
     with closing(Store(tmp_path)) as store:
         store.add(map(summary, range(200)), MICROPHONE)
-        publisher = Publisher(link, store, device="test")
-        publisher.drain()
+        outbox = Outbox(link, store, "test")
+        outbox.drain()
         assert store.outbox_depth() == 200
         link.open()
-        wait_for(lambda: publisher.drain() or publisher.idle)
+        wait_for(lambda: [outbox.drain()] and outbox.idle)
         link.close("stopped")
         assert store.outbox_depth() == 0
     subscriber.wait_status("stopped")
