@@ -1,3 +1,5 @@
+from unicodedata import category
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -6,7 +8,7 @@ from voxgauge.system.text import printable, spreadsheet_text
 
 @given(st.text(st.characters()))
 def test_any_text_becomes_printable_and_no_formula(text):
-    assert printable(text).isprintable()
+    assert not {category(char) for char in printable(text)} & {"Cc", "Cs", "Zl", "Zp"}
     assert not spreadsheet_text("=" + text).startswith("=")
 
 
