@@ -9,7 +9,8 @@ from voxgauge.report.practice import Practice, read_practice
 from voxgauge.report.weeks import WEEKS
 from voxgauge.trends import About, Fatigue, History, Period, Sitting, fatigue
 
-_SITTINGS = 30
+_SITTINGS = 200  # Each prompt that is read is one.
+_SITTINGS_FOR_FATIGUE = 30
 
 
 class Content(Struct, frozen=True, kw_only=True):
@@ -36,6 +37,7 @@ def gather(history: History, first: date | None, last: date | None, model: str |
     trend, periods, reset_at = review.trend, review.periods, review.reset_at
     own = trend.model_version, trend.microphone, reset_at
     sittings = history.sittings(first, last, model=model, limit=_SITTINGS)
+    coursed = [each for each in sittings if each.late_change is not None]
     last = max([min(last or today, today), *(period.days[-1].start for period in periods)])
     first = min(first or min((period.days[0].start for period in periods), default=last), last)
     return Content(
@@ -55,6 +57,6 @@ def gather(history: History, first: date | None, last: date | None, model: str |
             None,
         ),
         sittings=sittings,
-        fatigue=fatigue(sittings),
+        fatigue=fatigue(coursed[:_SITTINGS_FOR_FATIGUE]),
         practice=read_practice(history.folder, trend.model, first, last, today),
     )

@@ -9,11 +9,11 @@ from voxgauge import __version__
 from voxgauge.measures import MEASURES
 from voxgauge.report import plots, sentences, wording
 from voxgauge.report.content import gather
+from voxgauge.report.latest import latest_lines
 from voxgauge.report.overview import overview
 from voxgauge.report.selection import check_selection
 from voxgauge.report.weeks import week_table
 from voxgauge.trends import History
-from voxgauge.trends.headline import alone
 
 
 def report_html(
@@ -46,7 +46,7 @@ def template(package: str, folder: str, name: str) -> Template:
     environment.globals.update(
         version=__version__,
         MEASURES=MEASURES,
-        alone=alone,
+        latest_lines=latest_lines,
         overview=overview,
         week_table=week_table,
         plots=plots,

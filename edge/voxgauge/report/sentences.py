@@ -1,14 +1,15 @@
 """The findings in whole sentences, which a therapist can paste into a chart."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 
 from voxgauge.measures import MEASURES
-from voxgauge.messages.trend import MeasureTrend, Trend
+from voxgauge.messages.trend import Difference, MeasureTrend, Trend
 from voxgauge.report import wording
 from voxgauge.report.practice import Practice
 from voxgauge.report.wording import count, day, days, interval, number, signed
-from voxgauge.trends import Period
+from voxgauge.trends import Period, Standing
 from voxgauge.trends.comparison import STALE_DAYS, VISIT_GAP_DAYS
 
 _MOST_SOUNDS = 3
@@ -53,24 +54,34 @@ def clarity(trend: Trend, today: date) -> str:
 
 def visits(trend: Trend) -> str:
     phrases = [
-        f"{signed(found.change)} {meaning} ({interval(found.interval)})"
-        for found, meaning in (
-            (trend.since_first, "since the first day"),
-            (trend.since_last != trend.since_first and trend.since_last, "since the previous one"),
-            (trend.per_month, "a month"),
-        )
-        if found
+        f"{signed(found.change)} points {meaning} ({interval(found.interval)})"
+        for meaning, found in differences(trend)
     ]
-    return f"In points, the score has moved {_listed(phrases)}." if phrases else ""
+    return f"The score has moved {_listed(phrases)}." if phrases else ""
+
+
+def differences(source: Trend | Standing) -> list[tuple[str, Difference]]:
+    """One day of daily practice says little, so days are compared only when they are visits."""
+    found = {}
+    if source.recent_days == 1 and source.per_month:
+        found["since the first visit"] = source.since_first
+        if source.since_last != source.since_first:
+            found["since the last visit"] = source.since_last
+    found["a month"] = source.per_month
+    return [(meaning, each) for meaning, each in found.items() if each]
 
 
 def measures(trends: Sequence[MeasureTrend]) -> str:
-    sentences = [_moved(each) for each in trends if each.direction in ("rising", "falling")]
+    moved: defaultdict[tuple[str, str], list[MeasureTrend]] = defaultdict(list)
+    for each in trends:
+        if each.direction in ("rising", "falling"):
+            moved[each.measure, each.direction].append(each)
+    sentences = [_moved(*same) for same in moved.values()]
     unsettled = {each.measure for each in trends if each.direction != "stable"}
     names = dict.fromkeys(each.measure for each in trends if each.measure not in unsettled)
     if names:
         labels = [MEASURES[name].label for name in names]
-        listed = _listed([label[0].lower() + label[1:] for label in labels])
+        listed = _listed([label[0].lower() + label[1:] for label in labels], "or")
         sentences.append(f"No change was found in {listed}.")
     return " ".join(sentences)
 
@@ -107,13 +118,19 @@ def homework(practice: Practice) -> str:
     return " ".join(sentences)
 
 
-def _moved(trend: MeasureTrend) -> str:
+def _moved(trend: MeasureTrend, *alike: MeasureTrend) -> str:
     measure = MEASURES[trend.measure]
     before = number(trend.baseline, measure.decimals)
     now = wording.amount(trend.recent, trend.measure)
     verb = "rose" if trend.direction == "rising" else "fell"
-    return f"{measure.label} in {wording.setting(trend)} {verb} from {before} to {now}."
+    also = (
+        f", and {verb} also in {_listed([wording.setting(each) for each in alike])}"
+        if alike
+        else ""
+    )
+    caveat = " (it also follows the microphone's gain)" if measure.unit == "dBFS" else ""
+    return f"{wording.measure_title(trend)} {verb} from {before} to {now}{also}{caveat}."
 
 
-def _listed(phrases: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
+def _listed(phrases: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))

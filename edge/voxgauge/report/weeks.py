@@ -24,18 +24,17 @@ def week_table(period: Period) -> WeekTable:
         if week.start in seconds:
             seconds[week.start] += week.practised_s
     rows = [("Speech and exercises", "", [wording.duration(each) for each in seconds.values()])]
-    # A span's measures are of practice and everyday speech together, so each has one row.
+    # A week's measures are of practice and everyday speech together, so each has one row.
     measures = {(each.task, each.measure): each for each in period.measures}
     for series in (*period.series, *measures.values()):
         measure = MEASURES[series.measure] if series.measure else None
         values = [_value(spans.get((monday, series.task)), series) for monday in mondays]
         if any(value is not None for value in values):
             cells = [wording.number(value, measure.decimals if measure else 0) for value in values]
-            if measure:
-                title = f"{measure.label}, {wording.TASKS[series.task].lower()}"
-                rows.append((title, measure.unit, cells))
-            else:
-                rows.append((wording.title(series), "clarity", cells))
+            title = wording.title(series)
+            if measure and series.task == "speech":
+                title = f"{measure.label} in free speech"
+            rows.append((title, measure.unit if measure else "clarity", cells))
     return WeekTable(mondays, rows)
 
 

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from voxgauge.measures import MEASURES, Task, measures_of
+from voxgauge.measures import MEASURES, SPOKEN_TASKS, Task
 from voxgauge.measures import TASKS as ALL_TASKS
 from voxgauge.messages.trend import MeasureTrend, Trend
 from voxgauge.trends import Series, Sitting
@@ -77,9 +77,14 @@ def speech(source: Series | Trend) -> str:
 
 
 def title(series: Series) -> str:
-    if series.measure is None:
-        return speech(series).capitalize()
-    return f"{MEASURES[series.measure].label} in {setting(series)}"
+    return measure_title(series) if series.measure else speech(series).capitalize()
+
+
+def measure_title(source: Series | MeasureTrend) -> str:
+    """The task is named unless the measure is plainly that task's own."""
+    measure = MEASURES[str(source.measure)]
+    own = measure.tasks[-1] == source.task and measure.tasks not in (ALL_TASKS, SPOKEN_TASKS)
+    return measure.label if own else f"{measure.label} in {setting(source)}"
 
 
 def left_out(reason: str) -> str:
@@ -96,16 +101,6 @@ def days(first: date, last: date) -> str:
 
 def start(sitting: Sitting) -> str:
     return f"{day(sitting.start)}, {sitting.start:%H:%M}" if sitting.timed else day(sitting.start)
-
-
-def result(sitting: Sitting) -> str:
-    """Its score, and the figures that its task is done for."""
-    figures = [] if sitting.score is None else [f"Score {number(sitting.score)}"]
-    for name, measure in measures_of(sitting.task).items():
-        aim = measure.better == "higher" or measure.pooling in ("min", "max")
-        if aim and measure.tasks != ALL_TASKS and (value := sitting.measures[name]) is not None:
-            figures.append(f"{measure.label} {amount(value, name)}")
-    return " · ".join(figures) or left_out(sitting.not_counted or sitting.reason or "too_short")
 
 
 def amount(value: float | None, measure: str) -> str:

@@ -14,6 +14,7 @@ FEWEST_RECENT_DAYS = 3  # Straight after the baseline. A visit needs no others.
 VISIT_GAP_DAYS = 5  # Days this far apart are separate visits.
 STALE_DAYS = 14
 Z_INTERVAL = 1.96
+_SPACINGS = (1, 7, 30)  # The days between recordings for which a rule gives its strictness.
 _BASELINE_WITHIN_DAYS = 14
 _RECENT_WITHIN_DAYS = 7
 _EARLY_DAYS = (BASELINE_DAYS, 30)
@@ -23,8 +24,6 @@ _AGES = range(RECENT_DAYS)
 _AGREEMENT = 0.7
 # One odd visit is likelier than the normal curve says, so one or two must be further out.
 _PER_LACKING_DAY = 0.4
-# Monthly visits give chance fewer tries than daily practice does, so each can be less strict.
-_MONTHLY_RELIEF = 0.45
 # A change from the early days must also show against the baseline, at this lenient level.
 _Z_FLOOR = 1.28
 _Z_SUSPECTED = 2.58
@@ -72,7 +71,7 @@ def compare(days: Days) -> Comparison:
     spread = np.sqrt(baseline_uncertainty + uncertainty)
     deviation, freedom = variation.before(first)
     floor = np.maximum(student_t(_Z_FLOOR, freedom) * deviation * spread, smallest)
-    strictness = rule.strictness - _MONTHLY_RELIEF * (_usual_gaps(numbers).clip(7, 30) - 7) / 23
+    strictness = np.interp(_usual_gaps(numbers), _SPACINGS, rule.strictness)
     away = [side * (values[..., np.maximum(end - 1 - ago, 0)] - baseline) for ago in _AGES]
 
     def most_beyond(first: Indices, distance: Values) -> Flags:

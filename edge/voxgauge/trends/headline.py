@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from voxgauge.messages.trend import Direction, MeasureTrend, Movement, Trend
 from voxgauge.trends.comparison import VISIT_GAP_DAYS
-from voxgauge.trends.records import Period, Series
+from voxgauge.trends.records import Series
 from voxgauge.trends.verdicts import DAYS_TO_VERDICT
 
 # A series speaks for this long after other speech has followed it. A decline in one exercise must
@@ -49,11 +49,6 @@ def headline(blank: Trend, series: Sequence[Series], today: date) -> Trend:
         change_interval=standing.change_interval,
         threshold=point.threshold,
     )
-
-
-def alone(period: Period, series: Series, today: date) -> Trend:
-    """The trend that one series of clarity would give."""
-    return headline(Trend(time=period.trend.time, model=period.model), [series], today)
 
 
 def _leading(series: Sequence[Series]) -> Series | None:

@@ -11,11 +11,14 @@ class Rule(Struct, frozen=True, kw_only=True):
     smallest_change: float
     relative: bool = False  # Those two are shares of the baseline.
     half_weight_s: float = 10.0  # With this much speech, luck adds as much variance as the day.
-    # The normal deviations that a change must pass. Many measures are asked, and every day.
-    strictness: float = 4.4
+    # The normal deviations that a change must pass, for daily, weekly and monthly recordings.
+    # Each day and each measure gives chance another try, and trend_simulation.py adds them up.
+    strictness: tuple[float, float, float] = (4.4, 4.4, 4.2)
 
 
-CLARITY = Rule(usual_spread=4.0, smallest_change=6.0, half_weight_s=15.0, strictness=3.8)
+CLARITY = Rule(
+    usual_spread=4.8, smallest_change=6.0, half_weight_s=8.0, strictness=(3.7, 3.65, 3.1)
+)
 _LEVEL = Rule(usual_spread=1.3, smallest_change=3.0, half_weight_s=3.0)
 _BY_UNIT = {
     "dBFS": _LEVEL,
@@ -24,7 +27,7 @@ _BY_UNIT = {
     "%": Rule(usual_spread=3.0, smallest_change=5.0),
     "s": Rule(usual_spread=0.15, smallest_change=0.2, relative=True),
 }
-_ANY_OTHER = Rule(usual_spread=0.07, smallest_change=0.1, relative=True)
+_ANY_OTHER = Rule(usual_spread=0.1, smallest_change=0.15, relative=True)
 # One good vowel or run of syllables says nearly all that a day can.
 _EXERCISE_HALF_WEIGHT_S = 1.0
 

@@ -3,7 +3,6 @@
 from array import array
 from collections import defaultdict
 from datetime import date
-from functools import partial
 from itertools import product
 from typing import get_args
 
@@ -40,7 +39,7 @@ class SeriesBuilder:
 
     def __init__(self) -> None:
         # Each holds a day's number and two figures, for one day after another.
-        self._columns: _Columns = defaultdict(partial(array, "d"))
+        self._columns: _Columns = defaultdict(lambda: array("d"))
 
     def add(self, day: date, task: Task, totals: Totals) -> None:
         number, scores, columns = day.toordinal(), totals.scores, self._columns
@@ -48,7 +47,8 @@ class SeriesBuilder:
         for name, share in scores.items():
             basis, _, kind = name.partition("/")
             kept_s[basis] += share.speech_s
-            rival = scores.get(_RIVALS[name])
+            # What is read is sorted by its prompt, which leaves no doubt.
+            rival = None if task == "reading" else scores.get(_RIVALS[name])
             if share.speech_s >= (_LEAST_TO_OTHER_KIND * rival.speech_s if rival else _LEAST_S):
                 columns[task, basis, kind].fromlist([number, share.score, share.speech_s])
         for basis, parts in totals.measured.items():
@@ -63,7 +63,8 @@ class SeriesBuilder:
 
     def series(self, since: date) -> list[Series]:
         """Clarity comes first. Points before `since` are left out, except each series' latest."""
-        clarity, measures = [], []
+        clarity: list[Series | None] = []
+        measures: list[Series | None] = []
         for task, basis in product(TASKS, _BASES):
             heard = self._column(task, basis, "losses")
             losses = Losses(*heard) if heard else None
