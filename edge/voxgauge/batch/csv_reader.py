@@ -44,6 +44,10 @@ def read_table(path: Path, keys: Collection[str]) -> Iterator[tuple[int, dict[st
         raise SettingsError(f"{path}: {error}") from error
 
 
+def column_name(text: str) -> str:
+    return re.sub(r"[\W_]+", "_", text.lower()).strip("_")
+
+
 def _text(path: Path) -> str:
     try:
         with path.open("rb") as file:
@@ -96,7 +100,7 @@ def _rows(text: str, separator: str, *, strict: bool = True) -> Iterator[_Row]:
 
 
 def _names(cells: list[str]) -> list[str]:
-    names = [re.sub(r"[\W_]+", "_", cell.lower()).strip("_") for cell in cells]
+    names = [column_name(cell) for cell in cells]
     while names and not names[-1]:
         names.pop()
     return names

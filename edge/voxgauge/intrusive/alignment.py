@@ -26,6 +26,7 @@ _SLACK = _RATE // 500
 _DRIFT_STEP_S = 30e-6  # Between the two ends of the sentence.
 # In deviations of a chance correlation. Another sentence of the same speaker stays under these.
 _SURE, _SURE_OF_ENVELOPES = 8.5, 7.0
+_LEAST_IN_MOST, _LEAST_BESIDE_BEST = 0.7, 0.06  # Of the segments.
 _SURE_OF_DRIFT = 3.0
 _CHANCE = 1.5  # That deviation, for a pattern of unit energy.
 _BAND_EDGES = np.rint(np.geomspace(6, 128, 13)).astype(int)
@@ -142,6 +143,13 @@ def _refined(pattern: Floats, flat: Floats, lag: int, reach: int) -> Match:
     shares = correlations[np.arange(count), starts[best] + at] * np.sign(sums[best, at])
     usual = np.argsort(shares)[: count - min(_LUCKY_SEGMENTS, count // 4)]
     certainty = shares[usual].sum() / np.sqrt(energies[usual].sum()) / _CHANCE
+    # Sentences that are synthesised, or joined from recorded words, share whole words.
+    weights = energies.sum(axis=1)
+    weak, strong = np.quantile(
+        shares / np.sqrt(weights) / _CHANCE, [0.4, 0.9], weights=weights, method="inverted_cdf"
+    )
+    if weak < max(_LEAST_IN_MOST, _LEAST_BESIDE_BEST * strong):
+        certainty = 0
     return Match(float(lag - reach + at / _FINER - drift * middle) / _RATE, drift, float(certainty))
 
 

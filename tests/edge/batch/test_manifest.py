@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from voxgauge import SettingsError
 from voxgauge.batch.manifest import read_manifest
@@ -32,9 +33,9 @@ def read(tmp_path):
 @pytest.mark.parametrize("text", [CLEAN, SEMICOLONS, SEMICOLONS.replace(";", "\t")])
 def test_however_it_is_saved_cells_override_flags(read, tmp_path, text, encoding):
     moderate = HearingLoss.parse("moderate")
-    assert read(text, encoding) == [
-        Job(tmp_path / "day 1/café.wav", None, (3, 4), moderate, 100.5, {"label": "Gerät A"}),
-        Job(tmp_path / "b.wav", None, None, USUAL.hearing_loss, 90, {"label": ""}),
+    assert [replace(job, line=0) for job in read(text, encoding)] == [
+        Job(tmp_path / "day 1/café.wav", None, (3, 4), moderate, 100.5, notes={"label": "Gerät A"}),
+        Job(tmp_path / "b.wav", None, None, USUAL.hearing_loss, 90, notes={"label": ""}),
     ]
 
 
@@ -42,6 +43,17 @@ def test_a_list_of_files_and_a_column_for_each_ear(read):
     assert [job.file.name for job in read("path\na b.wav\nc.wav")] == ["a b.wav", "c.wav"]
     (job,) = read("file,Left hearing loss,hearing_loss_right\na.wav,none,mild")
     assert str(job.hearing_loss) == "left=none right=mild"
+
+
+def test_each_row_has_its_task_date_and_reference(read, tmp_path):
+    vowel, talk = read(
+        "File;Task;Prompt;Recorded at;Reference file;Target;Preference\n"
+        "a.wav;Vowel;;2025-03-01;clean\\a.wav;Louder;3\nb.wav;;what was said;;;the cat;4"
+    )
+    assert (vowel.task, vowel.recorded_at, vowel.line) == ("vowel", "2025-03-01", 2)
+    assert (vowel.reference, vowel.target) == (tmp_path / "clean/a.wav", "louder")
+    assert (talk.task, talk.prompt, talk.reference, talk.target) == (None,) * 4
+    assert talk.notes == {"prompt": "what was said", "target": "the cat", "preference": "4"}
 
 
 @pytest.mark.parametrize(
@@ -57,6 +69,9 @@ def test_a_list_of_files_and_a_column_for_each_ear(read):
         ("file,hearing_loss\na.wav,mild\nb.wav,N/A", "line 3: hearing loss 'N/A'"),
         ("file,hearing_loss_left\na.wav,mild", "both hearing_loss_left and"),
         ("file,full_scale_db_spl\na.wav,nan", "sound level at 0 dBFS"),
+        ("file,refernce\na.wav,b.wav", "did you mean 'reference'"),
+        ("file,task\na.wav,vowel\nb.wav,singing", "line 3: there is no task 'singing'"),
+        ("file,task,prompt\na.wav,reading,", "line 2: .*needs a prompt"),
         ("file,label\n,a", "line 2: has no file"),
         ('file,label\na.wav,"open\nb.wav,x\n', "line 2: .*quote"),
     ],

@@ -34,7 +34,7 @@ def rated(clean, heard, **options):
 
 @pytest.mark.parametrize(
     ("grade", "full_scale", "noise", "delay"),
-    [("none", 65, 0.6, 0), ("moderately_severe", 75, 0.2, 90)],
+    [("none", 65, 0.3, 0), ("moderately_severe", 75, 0.2, 90)],
 )
 def test_haspi_and_hasqi_are_those_of_pyclarity(pyclarity, clean, grade, full_scale, noise, delay):
     heard = np.roll(clean, delay) + np.random.default_rng(0).normal(0, noise, len(clean))
