@@ -2,7 +2,8 @@
 
 Such a network takes a window of natural-log mel `frames`, on the scale of
 NETWORK_FULL_SCALE_DB_SPL, and an `audiogram`. It gives a `score` from 0 to 1, and in `speech` the
-probability that the target is speaking in each 64 ms.
+probability that the target is speaking in each 64 ms. It may also give `two_voices`, the
+probability that a second talker can be heard.
 """
 
 import numpy as np
@@ -13,6 +14,7 @@ from voxgauge.features import SAMPLE_RATE, STEP_SAMPLES, FeatureStreams, Floats,
 from voxgauge.features.recent_rows import RecentRows
 from voxgauge.hearing import level
 from voxgauge.hearing.loss import GRADES, Audiogram
+from voxgauge.hearing.target import Target
 from voxgauge.models.bundle import Bundle
 from voxgauge.results import Result
 
@@ -22,6 +24,7 @@ _SILENT_DBFS = -90.0
 _RESTING_DBFS, _RESTING_DB_SPL = -55.0, 50.0
 # Steady noise reaches about 0.7, since it could be hiding speech.
 _SURE_OF_SPEECH = 0.85
+_SURE_OF_TWO_VOICES = 0.5
 _LEAST_SPEECH_STEPS = 2
 _LEAST_SPEECH_S = 1e-4
 
@@ -34,7 +37,9 @@ class Ear:
     - Silence, and faint sound without speech, gives `reason="no_speech"`.
     - So does a hop that waits for the window to fill. An utterance is first scored about 3 s after
       it starts, or at `flush`; the wait loses none of it.
-    - Any louder window gets a score. Noise cannot be told from speech buried in it, so it scores
+    - Two talkers give `reason="two_voices"`, since either could be the one that is wanted. With
+      `target="louder"`, the louder is scored.
+    - Any other window gets a score. Noise cannot be told from speech buried in it, so it scores
       about 0, with a `speech_s` near 0 but never 0.
     - `speech_s` is new speech, so it adds up. Windows must be weighted by it, as in
       `Tally`, and no least amount may be asked of them.
@@ -49,13 +54,15 @@ class Ear:
         audiogram: Audiogram = GRADES["none"],
         *,
         full_scale_db_spl: float | None = None,
+        target: Target | None = None,
     ) -> None:
         self.spec = spec = bundle.spec
         if spec.kind != "hearing":
             raise BundleError(f"{spec.name} is not a hearing model")
         level.check_full_scale(full_scale_db_spl)
-        # Either may be changed at any time, and holds from the next result on.
+        # These may be changed at any time, and holds from the next result on.
         self.audiogram, self.full_scale_db_spl = audiogram, full_scale_db_spl
+        self.target = target
         self._network = bundle.load()
         self._features = FeatureStreams([spec.front_end])
         window = np.zeros(spec.context_frames * spec.front_end.hop_samples, np.float32)
@@ -126,11 +133,12 @@ class Ear:
         # Sharpening keeps the doubt in a long noise from outweighing a short sentence.
         sure, unsure = outputs["speech"][first_new:] ** 3, (1 - outputs["speech"][first_new:]) ** 3
         speech_s = float(np.sum(sure / (sure + unsure))) * STEP_SAMPLES / SAMPLE_RATE
+        two = self.target is None and float(outputs.get("two_voices", [0])[0]) > _SURE_OF_TWO_VOICES
         return replace(
             blank,
-            reason=None,
-            score=100 * float(outputs["score"][0]),
-            speech_s=max(speech_s if found else 0.0, _LEAST_SPEECH_S),
+            reason="two_voices" if two else None,
+            score=None if two else 100 * float(outputs["score"][0]),
+            speech_s=max(speech_s if found or two else 0.0, _LEAST_SPEECH_S),
             level_dbfs=dbfs,
             level_db_spl=level_db_spl,
         )

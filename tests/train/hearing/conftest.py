@@ -78,7 +78,7 @@ def cpc3(speech, tmp_path_factory):
             name = f"CEC2_E{system:03}_S{scene:05}_{listener}"
             write(f"train/signals/{name}.wav", scene, 10 ** (0.5 - correctness / 40))
             write(f"train/references/CEC2_S{scene:05}_ref.wav", scene, 0)
-            training.append({"signal": name, "prompt": "a b", "correctness": correctness})
+            training.append({"signal": name, "prompt": f"a {scene}", "correctness": correctness})
     for name, noise in [("f3a9", 0.01), ("07bc", 3)]:
         write(f"dev/signals/{name}.wav", 1, noise)
         dev.append({"signal": name, "n_words": 2, "hearing_loss": "Moderately severe"})

@@ -1,13 +1,16 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 
+import numpy as np
 import pytest
 from support.records import sentence_score
 
-from voxgauge.hearing import GRADES, Ear
+from voxgauge.hearing import GRADES, Ear, HearingLoss
 from voxgauge.models.bundle import Bundle
-from voxgauge_train.data.corpora.cpc3 import find_root, read_ears, read_signals, split
+from voxgauge_train.data.corpora.cpc3 import Signal, find_root, read_ears, read_signals
+from voxgauge_train.data.corpora.cpc3_split import split
 from voxgauge_train.errors import CorpusError
 
 
@@ -19,11 +22,37 @@ def test_the_reader_finds_each_signals_listener_and_reference(cpc3):
     assert read_signals(find_root(cpc3), "dev")[0].loss.right == GRADES["moderately_severe"]
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_unseen_split_shares_no_listener_or_system(cpc3, seed):
-    training, validation = split(read_signals(find_root(cpc3), "train"), "unseen", seed)
-    for field in ("listener", "system"):
-        assert not {getattr(s, field) for s in training} & {getattr(s, field) for s in validation}
+@pytest.fixture(scope="module")
+def listening_tests():
+    """As many signals as CPC3 has. A listener hears a scene once, and sentences recur."""
+    rng, signals = np.random.default_rng(0), []
+    for challenge, first, systems in ("CEC1", 0, range(9)), ("CEC2", 1000, range(9, 18)):
+        for listener in rng.choice(26, 16, replace=False):
+            for scene in first + rng.choice(750, 485, replace=False):
+                names = challenge, f"E{rng.choice(systems)}", f"S{scene}", f"L{listener}"
+                path, prompt = Path("_".join(names)), f"sentence {scene % 1600}"
+                signals.append(Signal(path.name, path, path, HearingLoss(), 50, *names, prompt))
+    return signals
+
+
+def shared(field, training, validation):
+    return {getattr(s, field) for s in training} & {getattr(s, field) for s in validation}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_unseen_split_shares_nothing_and_drops_little(cpc3, listening_tests, seed):
+    for signals in read_signals(find_root(cpc3), "train"), listening_tests:
+        parts = split(signals, "unseen", seed)
+        assert not any(shared(each, *parts) for each in ("prompt", "scene", "listener", "system"))
+    assert sum(map(len, parts)) >= 0.7 * len(signals)
+    assert len(parts[1]) > 150
+
+
+def test_the_split_by_sentences_keeps_every_signal(listening_tests):
+    parts = split(listening_tests, "sentences", 0)
+    assert not shared("prompt", *parts)
+    assert sum(map(len, parts)) == len(listening_tests)
+    assert len(parts[1]) == pytest.approx(0.1 * len(listening_tests), rel=0.1)
 
 
 def test_the_papers_split_keeps_every_signal(cpc3):
@@ -84,10 +113,11 @@ def test_an_encoder_of_the_wrong_kind_is_refused(paper, encoders, tmp_path):
 def test_a_run_is_distilled_into_a_bundle_that_ranks_as_it_does(
     train, run, cpc3, encoders, tmp_path
 ):
-    options = "--whisper", encoders / "whisper", "--steps", 40
+    options = "--whisper", encoders / "whisper", "--steps", 40, "--batch", 16
     train("hearing-distil", run, cpc3, "--out", tmp_path, *options)
     bundle = Bundle.find(tmp_path)
     assert bundle.spec.results["validation"]["count"] == 4
+    assert "two_voices" not in bundle.spec.network.known_answer
     ear = Ear(bundle, GRADES["moderately_severe"])
     clear, noisy = (
         sentence_score(ear.push(read_ears(signal.path)[0]) + ear.flush())

@@ -1,4 +1,5 @@
 import json
+import shutil
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from voxgauge.hearing import GRADES
 from voxgauge.models.bundle import Bundle
 from voxgauge_train.hearing.aids import SYSTEMS, Aid
-from voxgauge_train.hearing.examples import read_examples
+from voxgauge_train.hearing.examples import NewShards, read_examples
 from voxgauge_train.hearing.material import PARTS
 from voxgauge_train.hearing.scenes import Scene
 
@@ -64,7 +65,7 @@ def material(speech, tmp_path_factory):
 @pytest.fixture(scope="module")
 def scenes(hearing_extra, train, material, tmp_path_factory):
     folder = tmp_path_factory.mktemp("scenes")
-    train("hearing-scenes", folder, *material, "--sentences", 3)
+    train("hearing-scenes", folder, *material, "--sentences", 6)
     return folder
 
 
@@ -78,9 +79,44 @@ def test_no_speaker_or_room_is_in_two_parts(scenes):
 
 def test_each_scene_is_labelled_for_two_listeners(scenes):
     scores = np.array([each.scores for each in read_examples(scenes / "training")])
-    assert scores.shape[0] >= 12
+    assert scores.shape[0] == 24
     assert scores.shape[1] == 2
     assert 0 <= scores.min() < 0.5 < scores.max() <= 1.001
+
+
+def test_a_shard_that_appears_later_is_given_once(scenes, tmp_path):
+    (shard,) = (scenes / "validation").iterdir()
+    new = NewShards(tmp_path)
+    for name in "ab":
+        shutil.copy(shard, tmp_path / f"{name}.npz")
+        assert [len(list(new)), len(list(new))] == [1, 0]
+
+
+def test_the_ear_on_frames_follows_haspis_correlations(scenes):
+    from voxgauge_train.hearing.streaming.frame_ear import FrameEar
+    from voxgauge_train.hearing.streaming.windows import Labelled
+
+    labelled = Labelled()
+    labelled.add(list(read_examples(scenes / "training")))
+    windows = labelled.windows(np.arange(24), np.random.default_rng(0), anywhere_share=0)
+    ours = FrameEar().compare(windows).correlations.mean(3)
+    assert np.corrcoef(ours.ravel(), windows.correlations[..., :6].ravel())[0, 1] > 0.85
+
+
+def test_remixed_windows_hold_the_voices_that_their_labels_say(scenes):
+    from voxgauge_train.hearing.streaming.fidelity import fidelity
+    from voxgauge_train.hearing.streaming.remix import Remixer
+
+    remixer = Remixer()
+    for _, ingredients in NewShards(scenes / "training"):
+        remixer.add(ingredients)
+    windows = remixer.windows(64, np.random.default_rng(0))
+    target, rival = (fidelity(windows.frames, each) for each in (windows.clean, windows.rival))
+    two, one = windows.two_voices == 1, windows.two_voices == 0
+    assert windows.frames.isfinite().all()
+    assert two.sum() > 5
+    assert target[two].mean() > rival[two].mean() > 0.1
+    assert rival[one].nanmean().abs() < 0.05
 
 
 def test_scenes_train_a_bundle_that_is_evaluated(train, scenes, material, encoders, tmp_path):
@@ -90,6 +126,8 @@ def test_scenes_train_a_bundle_that_is_evaluated(train, scenes, material, encode
     assert (spec.kind, spec.training["steps"]) == ("hearing", 3)
     assert spec.results["sentences"]["comfortable"]["count"] == 4
     assert list(spec.results["systems"]["model_and_haspi"]) == list(SYSTEMS)
+    assert "two_voices" in spec.network.known_answer
+    assert "talker_at_-15_db" in spec.results["two_voices"]["declined_percent"]
 
 
 def test_scenes_train_the_papers_model(train, scenes, encoders, tmp_path):

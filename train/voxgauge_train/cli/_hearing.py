@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import get_type_hints
 
@@ -43,9 +44,25 @@ def bundle_options(name: str) -> Callable[[Callable[..., None]], Callable[..., N
         show_default=True,
         help="The encoder to start from: a name on Hugging Face, or a folder.",
     )
+    recogniser = click.option(
+        "--recogniser",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="A .npz of that encoder's weights after training to recognise phones: a better start.",
+    )
     steps = click.option("--steps", default=10_000, type=click.IntRange(1), show_default=True)
+    seconds = click.option(
+        "--seconds", type=click.FloatRange(1), help="Train for no longer, with fewer steps."
+    )
+    batch = click.option(
+        "--batch",
+        default=8,
+        type=click.IntRange(2, 1024),
+        show_default=True,
+        help="Labelled windows in a step. A GPU is best used with 128.",
+    )
     seed = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
-    return lambda command: out(named(whisper(steps(seed(bfloat16_option(command))))))
+    options = out, named, whisper, recogniser, steps, seconds, batch, seed, bfloat16_option
+    return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
 
 
 def _checked_name(context: click.Context, option: click.Parameter, name: str) -> str:

@@ -29,7 +29,7 @@ def command(run: Path, data: Path, out: Path, name: str, **plan: Any) -> None:
     with needs_hearing_extra():
         from voxgauge_train.hearing.streaming.fit import Plan, fit
         from voxgauge_train.hearing.three_branch.run import Run
-        from voxgauge_train.hearing.three_branch.teaching import taught_examples
+        from voxgauge_train.hearing.three_branch.teaching import taught_shards
         from voxgauge_train.hearing.three_branch.training import cpc3_parts
 
     teacher = Run.open(run)
@@ -38,7 +38,7 @@ def command(run: Path, data: Path, out: Path, name: str, **plan: Any) -> None:
             f"{run}: was trained on scenes, whose own labels hearing-fit learns directly"
         )
     parts = cpc3_parts(cpc3.find_root(data), teacher.settings)
-    training, validation = (taught_examples(teacher, part, plan["seed"]) for part in parts)
+    training, validation = (taught_shards(teacher, part, plan["seed"]) for part in parts)
     with quiet():
         from voxgauge_train.hearing.streaming.export import export
 
@@ -50,10 +50,12 @@ def command(run: Path, data: Path, out: Path, name: str, **plan: Any) -> None:
         description="Distilled from a three-branch network trained on CPC3's listeners",
         training={"teacher": msgspec.to_builtins(teacher.settings), "terms": "Those of CPC3"}
         | record,
+        two_voices=False,
     )
     rig = Rig(bundle)
+    verdicts = [rig.verdict(cpc3.read_ears(signal.path), signal.loss) for signal in parts[1]]
     found = agreement(
-        [rig.better_ear(cpc3.read_ears(signal.path), signal.loss) for signal in parts[1]],
+        [verdict.score or 0.0 for verdict in verdicts],
         [signal.correctness or 0.0 for signal in parts[1]],
     )
     results = {"validation": msgspec.to_builtins(found)}

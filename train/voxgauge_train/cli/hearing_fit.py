@@ -16,8 +16,11 @@ from voxgauge_train.export.quiet import quiet
 @click.argument("scenes", type=EXISTING_FOLDER)
 @bundle_options("hearing")
 def command(scenes: Path, out: Path, name: str, **plan: Any) -> None:
-    """Train an edge bundle on the SCENES that hearing-scenes labelled with HASPI."""
-    from voxgauge_train.hearing.examples import SOURCES_FILE, read_examples
+    """Train an edge bundle on the SCENES that hearing-scenes labelled with HASPI.
+
+    Scenes that are added while it trains are used too.
+    """
+    from voxgauge_train.hearing.examples import SOURCES_FILE, NewShards
 
     if not (scenes / SOURCES_FILE).is_file():
         raise RunError(f"{scenes}: has no {SOURCES_FILE}; make the scenes with hearing-scenes")
@@ -27,7 +30,7 @@ def command(scenes: Path, out: Path, name: str, **plan: Any) -> None:
     with quiet():
         from voxgauge_train.hearing.streaming.export import export
 
-    training, validation = (read_examples(scenes / part) for part in ("training", "validation"))
+    training, validation = (NewShards(scenes / part) for part in ("training", "validation"))
     weights, record = fit(training, validation, Plan(**plan), progress)
     terms = "Those of the encoder, the speech, the noises and the rooms: see README.md"
     bundle = export(

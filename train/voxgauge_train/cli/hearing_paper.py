@@ -1,13 +1,14 @@
 """`voxgauge-train hearing-paper`"""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, get_args
 
 import click
 import msgspec
 
 from voxgauge_train.cli._hearing import bfloat16_option, needs_hearing_extra, progress
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER
+from voxgauge_train.data.corpora.cpc3_split import Split
 from voxgauge_train.hearing.three_branch.settings import Settings
 
 _DEFAULTS = Settings()
@@ -25,9 +26,9 @@ _DEFAULTS = Settings()
 @click.option("--speech-layers", type=click.IntRange(1), help="Keep only its first layers.")
 @click.option(
     "--split",
-    type=click.Choice(["unseen", "paper"]),
+    type=click.Choice(get_args(Split)),
     default="unseen",
-    help="For CPC3: validate on unseen listeners and systems, or as the paper does.",
+    help="For CPC3: keep sentences, listeners and systems apart, or only sentences, or nothing.",
 )
 @click.option("--most", type=click.IntRange(4), help="Train on so many, and validate on a quarter.")
 @click.option("--epochs", default=200, type=click.IntRange(1))
@@ -40,7 +41,7 @@ _DEFAULTS = Settings()
 def command(
     data: Path,
     out: Path,
-    split: Literal["unseen", "paper"],
+    split: Split,
     most: int | None,
     epochs: int,
     **chosen: Any,

@@ -65,6 +65,10 @@ class Aid:
             codec=rng.random() < 0.05,
         )
 
+    @property
+    def knows_target(self) -> bool:
+        return self.reduction in ("ratio_mask", "binary_mask")
+
     def process(self, scene: Scene, snr_db: float, fitted: Audiogram, rng: Generator) -> Floats:
         """The aid's output, peaking at 0.5."""
         mixed = scene.mixed(snr_db + self.directivity_db)

@@ -10,16 +10,17 @@ from numpy.random import Generator
 from voxgauge.features import Floats
 from voxgauge.hearing import GRADES, comfortable_db_spl
 from voxgauge.hearing.level import full_scale_for
+from voxgauge.intrusive.haspi import Reference
 from voxgauge.models.bundle import Bundle
 from voxgauge_train.data.augment.channel import overdriven
 from voxgauge_train.hearing.aids import SYSTEMS
 from voxgauge_train.hearing.examples import Example
-from voxgauge_train.hearing.haspi import Reference
 from voxgauge_train.hearing.labelling import draw_examples
 from voxgauge_train.hearing.material import Material
 from voxgauge_train.hearing.metrics import agreement
 from voxgauge_train.hearing.rig import Rig
 from voxgauge_train.hearing.scenes import Scene, Sentence
+from voxgauge_train.hearing.voices_check import declined_percent
 
 SNRS_DB = (-15, -10, -5, 0, 5, 10, 15, 20)
 _CLIPPING_DB = (0, 10, 20, 30, 40)
@@ -41,12 +42,16 @@ def evaluate(bundle: Bundle, material: Material, sentences: int, seed: int) -> d
         "sentences": _sentences(rig, draw_examples(material, sentences, seed)),
         "systems": _systems(rig, scenes, rng),
         **_sweeps(rig, [scene for _, scene in scenes]),
+        "two_voices": {
+            "sentences": sentences,
+            "declined_percent": declined_percent(rig, material, sentences, rng),
+        },
     }
     return dict(msgspec.to_builtins(results))
 
 
 def _sentences(rig: Rig, examples: Iterable[Example]) -> dict[str, Any]:
-    """A sentence that gets no score counts as 0."""
+    """Of two voices the louder is scored. A sentence that gets no score counts as 0."""
     ours, haspi = [], []
     for example in examples:
         first, second = map(tuple, example.audiograms.tolist())

@@ -6,28 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from voxgauge.features import Floats, FrontEnd, extract
-from voxgauge_train.data.activity import FRAME_SAMPLES
+from voxgauge.features import Floats, extract
+from voxgauge_train.data.activity import FRAME_SAMPLES, active_frames
 from voxgauge_train.errors import RunError
+from voxgauge_train.whisper import FRONT_END
 
-_REFERENCE_FRONT_END = FrontEnd(
-    frame_samples=512,
-    hop_samples=FRAME_SAMPLES,
-    fft_samples=512,
-    preemphasis=0.0,
-    filters="slaney",
-    bands=64,
-    low_hz=60.0,
-    high_hz=7000.0,
-    range_db=None,
-)
-CLEAN_BANDS = 16
 MODULATION_RATES = 10
 # Beside the folders of the parts: the speakers, rooms and noises of each.
 SOURCES_FILE = "sources.json"
 
-_FORMAT = 1
-_OVER_TIME = ("samples", "spoken", "clean")
+_FORMAT = 2
+_HALF_PRECISION = ("samples", "frames", "clean", "spoken", "voices", "noise", "responses")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +24,12 @@ class Example:
     """One ear's signal. What is not known about it is NaN."""
 
     samples: Floats
-    spoken: Floats  # For each FRAME_SAMPLES, 1 while the target is speaking.
-    clean: Floats  # The reference's `coarse_frames`.
+    # These have a row for each frame.
+    frames: Floats
+    clean: Floats  # The frames of the reference, with the bands summed in pairs.
+    spoken: Floats  # 1 while the target is speaking.
+    # Its one value is 1 if a second talker can be heard, and else 0.
+    two_voices: Floats
     # These have a row for each listener.
     audiograms: Floats
     full_scales_db_spl: Floats
@@ -44,20 +37,42 @@ class Example:
     correlations: Floats  # HASPI's, at each of its MODULATION_RATES.
 
 
-def coarse_frames(samples: Floats) -> Floats:
-    frames = extract(samples, _REFERENCE_FRONT_END)
-    return np.asarray(np.log(np.exp(frames).reshape(len(frames), CLEAN_BANDS, -1).mean(axis=2)))
+@dataclass(frozen=True, kw_only=True)
+class Ingredients:
+    """Unmixed sounds of fixed lengths, from which training makes further scenes as it goes."""
+
+    voices: Floats  # A row for each, at unit power while it lasts.
+    spoken: Floats  # A row for each voice, with 1 for each FRAME_SAMPLES of speech.
+    noise: Floats
+    responses: Floats  # A row for each of two places in a room.
+    # These have a row for each listener.
+    audiograms: Floats
+    levels_db_spl: Floats
 
 
-def write_shard(path: Path, examples: Sequence[Example]) -> None:
-    """The file appears whole or not at all, so that an interrupted run can go on."""
+Shard = tuple[Sequence[Example], Sequence[Ingredients]]
+
+
+def describe_reference(reference: Floats) -> dict[str, Floats]:
+    """The fields `clean` and `spoken` of an `Example`."""
+    frames = extract(reference, FRONT_END)
+    pairs = np.logaddexp(frames[:, ::2], frames[:, 1::2])
+    places = np.arange(len(frames)) * FRONT_END.hop_samples // FRAME_SAMPLES
+    spoken = active_frames(reference).take(places, mode="clip")
+    return {"clean": pairs, "spoken": spoken.astype(np.float32)}
+
+
+def write_shard(
+    path: Path, examples: Sequence[Example], ingredients: Sequence[Ingredients]
+) -> None:
+    """The file appears whole or not at all, so that it can be read while others are written."""
     arrays = {"format": np.array(_FORMAT)}
-    for field in fields(Example):
-        parts = [getattr(example, field.name) for example in examples]
-        arrays[field.name] = np.concatenate(
-            parts, dtype=np.float16 if field.name in _OVER_TIME else np.float32
-        )
-        arrays[f"{field.name}_ends"] = np.cumsum([len(part) for part in parts])
+    for kind, records in (Example, examples), (Ingredients, ingredients):
+        for name in (field.name for field in fields(kind)):
+            parts, key = [getattr(record, name) for record in records], f"{kind.__name__}.{name}"
+            precision = np.float16 if name in _HALF_PRECISION else np.float32
+            arrays[key] = np.concatenate(parts, dtype=precision)
+            arrays[f"{key}.ends"] = np.cumsum([len(part) for part in parts])
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     with partial.open("wb") as file:
@@ -65,18 +80,41 @@ def write_shard(path: Path, examples: Sequence[Example]) -> None:
     partial.replace(path)
 
 
-def read_examples(folder: Path) -> Iterator[Example]:
-    """Arrays over time stay in half precision."""
+def _paths(folder: Path) -> list[Path]:
     paths = sorted(folder.glob("*.npz"))
     if not paths:
         raise RunError(f"{folder}: has no labelled scenes; make them with hearing-scenes")
-    for path in paths:
-        with np.load(path) as shard:
-            if shard.get("format") != _FORMAT:
-                raise RunError(f"{path}: is not in format {_FORMAT}; make the scenes again")
-            columns = {
-                name: np.split(shard[name], shard[f"{name}_ends"][:-1])
-                for name in (field.name for field in fields(Example))
-            }
-        for row in zip(*columns.values(), strict=True):
-            yield Example(**dict(zip(columns, row, strict=True)))
+    return paths
+
+
+def read_shard(path: Path) -> Shard:
+    """Sound and frames stay in half precision."""
+    with np.load(path) as shard:
+        if shard.get("format") != _FORMAT:
+            raise RunError(f"{path}: is not in format {_FORMAT}; make the scenes again")
+
+        def rows(kind: type) -> Iterator[dict[str, Floats]]:
+            keys = {field.name: f"{kind.__name__}.{field.name}" for field in fields(kind)}
+            columns = [np.split(shard[key], shard[f"{key}.ends"][:-1]) for key in keys.values()]
+            return (dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True))
+
+        examples = [Example(**row) for row in rows(Example)]
+        return examples, [Ingredients(**row) for row in rows(Ingredients)]
+
+
+class NewShards:
+    """Each pass gives the shards of a folder that no earlier pass gave."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._given = folder, set[Path]()
+
+    def __iter__(self) -> Iterator[Shard]:
+        for path in _paths(self._folder):
+            if path not in self._given:
+                self._given.add(path)
+                yield read_shard(path)
+
+
+def read_examples(folder: Path) -> Iterator[Example]:
+    for path in _paths(folder):
+        yield from read_shard(path)[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -24,7 +24,7 @@ PARTS: tuple[Part, ...] = get_args(Part)
 _VALIDATION_EVERY = 8
 _SHORTEST_SPEECH_SAMPLES = SAMPLE_RATE // 2
 _FADE = np.linspace(0, 1, 160, dtype=np.float32)
-_CLIPS_KEPT = 4000
+_CLIPS_KEPT = 6000
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,16 @@ class Material:
         return cls(part, speakers, Acoustics(sounds, []), responses)
 
     def speaker(self, rng: Generator, besides: str | None = None) -> str:
-        """Speakers with more recordings come up more often, but do not crowd out the others."""
-        names = [name for name in self.speakers if name != besides]
-        odds = np.array([len(self.speakers[name]) for name in names]) ** 0.75
-        return names[rng.choice(len(names), p=odds / odds.sum())]
+        """Speakers with more recordings come up more often."""
+        names, odds = self._speaker_odds
+        odds = odds * (names != besides)
+        return str(names[rng.choice(len(names), p=odds / odds.sum())])
+
+    @cached_property
+    def _speaker_odds(self) -> tuple[np.ndarray, np.ndarray]:
+        """In a test, those with many recordings must not crowd out the others."""
+        counts = np.array([len(clips) for clips in self.speakers.values()])
+        return np.array(list(self.speakers)), counts ** (1.0 if self.part == "training" else 0.75)
 
     def speech(self, speaker: str, count: int, rng: Generator) -> Floats:
         """Up to `count` samples that begin and end in speech, at unit power."""
@@ -71,8 +77,8 @@ class Material:
             samples, spoken = _spoken(clips[index].path)
             if len(spoken) * FRAME_SAMPLES >= _SHORTEST_SPEECH_SAMPLES:
                 break
-        else:
-            raise CorpusError(f"speaker {speaker} has no clip with half a second of speech")
+        if not len(spoken):
+            raise CorpusError(f"speaker {speaker} has no clip with speech")
         # Changing the speed makes new voices, which only training may hear.
         speed = synthetic.log_uniform(rng, 0.84, 1.19) if self.part == "training" else 1.0
         count = int(count * speed)

@@ -3,32 +3,40 @@
 import numpy as np
 import soxr
 
+from voxgauge import Scorer
 from voxgauge.features import SAMPLE_RATE, Floats
-from voxgauge.hearing import Audiogram, Ear, HearingLoss
+from voxgauge.hearing import Audiogram, HearingLoss, Target
 from voxgauge.models.bundle import Bundle
-from voxgauge.resample import Resampler
-from voxgauge.scoring.verdict import Tally
+from voxgauge.scoring.verdict import Tally, Verdict
 
 _RIG_RATE = 48_000
 
 
 class Rig:
-    """Plays signals at 48 kHz into the runtime's resampler and an `Ear`."""
+    """Plays 16 kHz signals into a `Scorer` at 48 kHz."""
 
     def __init__(self, bundle: Bundle) -> None:
-        self._ear = Ear(bundle)
+        self._scale = bundle.spec.scale
+        self._scorer = Scorer(_RIG_RATE, models=bundle.folder, include_declined=True)
+
+    def verdict(
+        self,
+        ears: Floats,
+        loss: HearingLoss,
+        *,
+        full_scale_db_spl: float | None = None,
+        target: Target | None = None,
+    ) -> Verdict:
+        """`ears` is one signal, or a row for each ear."""
+        scorer = self._scorer
+        scorer.set_rig(hearing_loss=loss, full_scale_db_spl=full_scale_db_spl, target=target)
+        played = soxr.resample(ears.T.astype(np.float32), SAMPLE_RATE, _RIG_RATE)
+        return Tally(self._scale, scorer.push(played) + scorer.flush()).verdict()
 
     def score(
         self, samples: Floats, audiogram: Audiogram, full_scale_db_spl: float | None = None
     ) -> float:
-        """NaN if the signal gets no score."""
-        resampler, ear = Resampler(_RIG_RATE), self._ear
-        resampler.write(soxr.resample(samples.astype(np.float32), SAMPLE_RATE, _RIG_RATE))
-        ear.audiogram, ear.full_scale_db_spl = audiogram, full_scale_db_spl
-        score = Tally(ear.spec.scale, ear.push(resampler.drain()) + ear.flush()).verdict().score
-        return np.nan if score is None else score
-
-    def better_ear(self, ears: Floats, loss: HearingLoss) -> float:
-        """0 if neither ear gets a score."""
-        scores = [self.score(ears[0], loss.left), self.score(ears[1], loss.right)]
-        return float(np.nan_to_num(scores).max())
+        """One ear's score for the louder voice, or NaN if it gets none."""
+        loss = HearingLoss(audiogram, audiogram)
+        found = self.verdict(samples, loss, full_scale_db_spl=full_scale_db_spl, target="louder")
+        return np.nan if found.score is None else found.score

@@ -9,10 +9,11 @@ Training signals are named `<challenge>_<system>_<scene>_<listener>`; the other 
 """
 
 import csv
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -24,18 +25,14 @@ from voxgauge.features import SAMPLE_RATE, Floats
 from voxgauge.hearing import HearingLoss
 from voxgauge_train.errors import CorpusError
 
-Split = Literal["unseen", "paper"]
-
 _TRAINING_FILE = "metadata/CPC3.train.json"
-_PAPER_VALIDATION_SHARE = 3110 / 15_520
-# Holding out this share of both listeners and systems leaves about a tenth of the signals.
-_UNSEEN_SHARE = 0.3
 
 
 class _Record(msgspec.Struct):
     signal: Annotated[str, msgspec.Meta(pattern=r"^[\w-]+\Z")]
     correctness: Annotated[float, msgspec.Meta(ge=0, le=100)] | None = None
     hearing_loss: str | None = None
+    prompt: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,9 @@ class Signal:
     correctness: float | None  # The share of words that the listener repeated, from 0 to 100.
     challenge: str | None
     system: str | None
+    scene: str | None
     listener: str | None
+    prompt: str  # The target sentence's words in lower case, where they are public.
 
 
 def find_root(folder: Path) -> Path:
@@ -78,41 +77,6 @@ def read_signals(root: Path, name: str) -> list[Signal]:
     if missing := [signal.path for signal in signals if not signal.path.is_file()]:
         raise CorpusError(f"{len(missing)} of {len(signals)} signals are missing: {missing[0]}")
     return signals
-
-
-def split(signals: Sequence[Signal], how: Split, seed: int) -> tuple[list[Signal], list[Signal]]:
-    """Signals for training and for validation.
-
-    `unseen` validates on listeners and systems that training never meets, and drops the signals
-    that mix the two sides. `paper` validates on CEC3 or, since the public training set has none
-    of it, on a random 3,110 in 15,520, which shares listeners and systems with training.
-    """
-    rng = np.random.default_rng(seed)
-    scored = [signal for signal in signals if signal.correctness is not None]
-
-    def held_out(names: Sequence[str | None], share: float) -> set[str]:
-        distinct = sorted({name for name in names if name})
-        return set(rng.permutation(distinct)[: max(1, round(share * len(distinct)))])
-
-    if how == "paper":
-        chosen = {signal.name for signal in scored if signal.challenge == "CEC3"}
-        chosen = chosen or held_out([signal.name for signal in scored], _PAPER_VALIDATION_SHARE)
-        sides = [2 * (signal.name in chosen) for signal in scored]
-    else:
-        systems = held_out([signal.system for signal in scored], _UNSEEN_SHARE)
-        heard = [signal.listener for signal in scored if signal.system in systems]
-        listeners = held_out(heard, _UNSEEN_SHARE)
-        sides = [(each.system in systems) + (each.listener in listeners) for each in scored]
-    training, validation = (
-        [signal for signal, side in zip(scored, sides, strict=True) if side == wanted]
-        for wanted in (0, 2)
-    )
-    if not training or not validation:
-        raise CorpusError(
-            f"the {how} split of {len(scored)} scored signals leaves {len(training)} for training"
-            f" and {len(validation)} for validation"
-        )
-    return training, validation
 
 
 def read_ears(path: Path) -> Floats:
@@ -159,5 +123,7 @@ def _signal(record: _Record, folder: Path, severities: dict[str, str]) -> Signal
         correctness=record.correctness,
         challenge=challenge,
         system=system,
+        scene=scene,
         listener=listener,
+        prompt=" ".join(re.findall(r"\w+", record.prompt.lower())),
     )

@@ -1,36 +1,42 @@
-"""Where in time and frequency a signal still moves with its clean reference.
+"""Where in time and frequency a signal still moves with a clean voice.
 
 HASPI is one number for a sentence. This map says what that number was made from, so the network
 learns from far fewer sentences when it must also predict it.
 """
 
+from functools import cache
+
 import numpy as np
+import torch
 from scipy import ndimage
 
-from voxgauge.features import Floats
-from voxgauge_train.hearing.examples import Example, coarse_frames
+from voxgauge_train.hearing.streaming.network import LEVEL_BANDS, TOKENS, WINDOW_FRAMES
+from voxgauge_train.hearing.streaming.table import on_device
 
 # About the range between a sentence's peaks and a normal ear's threshold.
 _RANGE_NATS = 12.0
-# In frames of 16 ms. The first two keep the modulations of syllables, which HASPI weighs most.
-_FINE, _COARSE, _NEIGHBOURHOOD = 1.0, 4.0, 3.0
+# In frames. The first two keep the modulations of syllables, which HASPI weighs most.
+_FINE, _COARSE, _NEIGHBOURHOOD = 1.6, 6.4, 4.8
 _STILL = 0.05
 
 
-def fidelity(example: Example) -> Floats:
-    """From -1 to 1, shaped like `example.clean`. It is 0 where there is no target."""
-    if np.isnan(example.clean).any():
-        return np.zeros(example.clean.shape, np.float32)
-    clean = _modulations(example.clean.astype(np.float32))
-    heard = _modulations(coarse_frames(example.samples.astype(np.float32)))
-    shared, total = (
-        ndimage.gaussian_filter1d(each, _NEIGHBOURHOOD, axis=0)
-        for each in (2 * clean * heard, clean**2 + heard**2)
+def fidelity(frames: torch.Tensor, clean: torch.Tensor) -> torch.Tensor:
+    """From -1 to 1, for each token and level band of some windows. It is 0 without a voice."""
+    band_pass, neighbourhoods = _filters()
+
+    def modulations(rows: torch.Tensor, group: int) -> torch.Tensor:
+        levels = rows.unflatten(2, (-1, group))[:, :, :LEVEL_BANDS].logsumexp(3)
+        return band_pass @ (levels - levels.amax(1, keepdim=True)).clamp(min=-_RANGE_NATS)
+
+    heard, wanted = modulations(frames, 4), modulations(clean, 2)
+    shared = neighbourhoods @ (2 * wanted * heard)
+    return shared / (neighbourhoods @ (wanted**2 + heard**2) + _STILL)
+
+
+@cache
+def _filters() -> tuple[torch.Tensor, torch.Tensor]:
+    fine, coarse, near = (
+        ndimage.gaussian_filter1d(np.eye(WINDOW_FRAMES), width, axis=0)
+        for width in (_FINE, _COARSE, _NEIGHBOURHOOD)
     )
-    return np.asarray(shared / (total + _STILL))
-
-
-def _modulations(frames: Floats) -> Floats:
-    levels = np.maximum(frames, frames.max(axis=0) - _RANGE_NATS)
-    fine, coarse = (ndimage.gaussian_filter1d(levels, width, axis=0) for width in (_FINE, _COARSE))
-    return np.asarray(fine - coarse)
+    return on_device(fine - coarse), on_device(near.reshape(TOKENS, -1, WINDOW_FRAMES).mean(axis=1))

@@ -1,167 +1,175 @@
-"""Trains the edge network on scored examples, with PyTorch."""
+"""Trains the edge network on scored examples and on remixed windows, with PyTorch."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
-from functools import partial
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch.nn import functional
 
 from voxgauge.features import Floats
-from voxgauge_train.hearing.examples import Example
-from voxgauge_train.hearing.metrics import Agreement, agreement
-from voxgauge_train.hearing.pretrained import device
-from voxgauge_train.hearing.streaming.batches import Framed, batch
-from voxgauge_train.hearing.streaming.network import Network, Operations
-from voxgauge_train.hearing.streaming.weights import from_whisper, new_head
+from voxgauge_train.hearing.examples import Shard
+from voxgauge_train.hearing.metrics import agreement
+from voxgauge_train.hearing.streaming import losses
+from voxgauge_train.hearing.streaming.network import Network
+from voxgauge_train.hearing.streaming.remix import Remixer
+from voxgauge_train.hearing.streaming.teacher import Teacher
+from voxgauge_train.hearing.streaming.weights import encoder_weights, new_head
+from voxgauge_train.hearing.streaming.windows import Labelled, Windows, varied
+from voxgauge_train.optimiser import Group, Optimiser, as_arrays, as_tensors, device
+from voxgauge_train.whisper.in_torch import OPERATIONS
 
-_BATCH = 16
-_ENCODER_LEARNING_RATE, _HEAD_LEARNING_RATE = 2e-4, 1.5e-3
-# The encoder waits longer, so that a random head does not undo what it knows.
-_ENCODER_WARM_UP, _HEAD_WARM_UP = 0.2, 0.03
-_STANDARDISING_WINDOWS = 128
-_REPORTS = 10
-_LOSS_WEIGHTS = {"score": 1.0, "speech": 0.3, "correlations": 8.0, "fidelity": 5.0}
+_ENCODER_LEARNING_RATE, _HEAD_LEARNING_RATE, _TEACHER_LEARNING_RATE = 4e-4, 1.2e-3, 3e-3
+_REMIXED_PER_LABELLED = 2
+# The weight of the teacher's scores as the run goes on: it must first learn, and real labels
+# have the last word.
+_TRUST = (0, 0.1, 0.6, 1), (0, 1, 1, 0.3)
+_STANDARDISING_WINDOWS = _VALIDATION_BATCH = 128
+_STEPS_BETWEEN_SHARDS = 50
+_CHECKS = 10
 
-Windows = dict[str, torch.Tensor]
-
-
-def _project(rows: torch.Tensor, matrix: Floats) -> torch.Tensor:
-    with torch.autocast(device().type, enabled=False):
-        return rows.float() @ torch.from_numpy(matrix).to(rows.device)
-
-
-def _attention(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor) -> torch.Tensor:
-    """On so few tokens, PyTorch's fused attention is the slower."""
-    shares = (query.transpose(1, 2) * query.shape[-1] ** -0.5) @ key.permute(0, 2, 3, 1)
-    return (shares.softmax(-1) @ value.transpose(1, 2)).transpose(1, 2)
-
-
-OPERATIONS = Operations(
-    reshape=torch.reshape,
-    concat=torch.cat,
-    mean=lambda rows, axis: rows.mean(axis, keepdim=True),
-    largest=lambda rows, axis: rows.amax(axis, keepdim=True),
-    relu=functional.relu,
-    gelu=functional.gelu,
-    sigmoid=torch.sigmoid,
-    project=_project,
-    linear=functional.linear,
-    layer_norm=lambda rows, weight, bias: functional.layer_norm(rows, weight.shape, weight, bias),
-    attention=_attention,
-)
+Weights = dict[str, Floats]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     whisper: str  # A name on Hugging Face, or a folder.
+    recogniser: Path | None = None  # Weights to start from in place of Whisper's own.
     steps: int
+    seconds: float | None = None  # The run ends after `steps` or these, whichever is sooner.
+    batch: int  # Labelled windows in a step.
     seed: int
     bfloat16: bool
 
 
 def fit(
-    training: Iterable[Example],
-    validation: Iterable[Example],
+    training: Iterable[Shard],
+    validation: Iterable[Shard],
     plan: Plan,
     report: Callable[[str], None],
-) -> tuple[dict[str, Floats], dict[str, Any]]:
-    """The last step's weights, and a record for the bundle. Validation chooses nothing."""
-    rng, encoder = np.random.default_rng(plan.seed), from_whisper(plan.whisper)
-    head = new_head(len(encoder["conv1.bias"]), rng)
-    network = Network(_tensors(encoder | head), OPERATIONS)
-    learnt, checked = (list(map(Framed.of, part)) for part in (training, validation))
-    sample = [learnt[index] for index in rng.integers(len(learnt), size=_STANDARDISING_WINDOWS)]
-    _standardise(network, _tensors(batch(sample, rng, varied=True))["frames"])
-    # The convolutions stay as they are, which saves a fifth of the work.
-    tuned = [network.weights[name] for name in encoder if name.startswith("layers")]
-    tuned.append(network.weights["contrast.weight"])
-    new = [network.weights[name] for name in head if name not in ("contrast.weight", "usual")]
-    weights = [each.requires_grad_() for each in tuned + new]
-    optimizer = torch.optim.AdamW(
-        [
-            {"params": tuned, "lr": _ENCODER_LEARNING_RATE},
-            {"params": new, "lr": _HEAD_LEARNING_RATE},
-        ],
-        betas=(0.9, 0.98),
-        weight_decay=0.05,
-        fused=True,
-    )
-    ramps = [partial(_ramp, plan.steps, share) for share in (_ENCODER_WARM_UP, _HEAD_WARM_UP)]
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, [*ramps])
-    report(f"{len(learnt)} examples for training and {len(checked)} for validation")
-    epochs = -(-plan.steps * _BATCH // len(learnt))
-    order = np.concatenate([rng.permutation(len(learnt)) for _ in range(epochs)])
-    for step, chosen in enumerate(order[: plan.steps * _BATCH].reshape(-1, _BATCH), start=1):
-        windows = _tensors(batch([learnt[index] for index in chosen], rng, varied=True))
-        losses = _losses(_outputs(network, windows, plan), windows)
-        optimizer.zero_grad()
-        torch.stack([losses[name] * each for name, each in _LOSS_WEIGHTS.items()]).sum().backward()
-        torch.nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
-        optimizer.step()
-        schedule.step()
-        if step % -(-plan.steps // _REPORTS) == 0 or step == plan.steps:
-            found = _validate(network, checked, plan)
-            report(f"step {step} of {plan.steps}: single windows have {found}")
-    trained = {name: each.detach().cpu().numpy() for name, each in network.weights.items()}
-    return trained, asdict(plan) | {"examples": len(learnt)}
+    keep: Callable[[Weights, dict[str, Any]], None] = lambda weights, record: None,
+) -> tuple[Weights, dict[str, Any]]:
+    """The weights with the least validation loss, and a record for the bundle.
+
+    `training` is iterated again and again, and must give each shard once, so scenes can still be
+    made while this runs. `keep` is given each result that is the best so far.
+    """
+    trainer, checked = _Trainer(plan), Labelled()
+    trainer.add(training)
+    for examples, _ in validation:
+        checked.add(examples)
+    trainer.standardise()
+    start, step, checks, progress, least = time.monotonic(), 0, 0, 0.0, np.inf
+    best = trainer.result(step)
+    while progress < 1:
+        trainer.step(progress)
+        step += 1
+        progress = max(step / plan.steps, (time.monotonic() - start) / (plan.seconds or np.inf))
+        if step % _STEPS_BETWEEN_SHARDS == 0:
+            trainer.add(training)
+        if int(progress * _CHECKS) > checks:
+            checks, (loss, findings) = int(progress * _CHECKS), trainer.validate(checked)
+            report(f"step {step}, {min(progress, 1):.0%} done: {findings}")
+            if loss < least:
+                least, best = loss, trainer.result(step)
+                keep(*best)
+    return best
 
 
-def _ramp(steps: int, warm_up_share: float, step: int) -> float:
-    return min((step + 1) / steps / warm_up_share, (1 - step / steps) / (1 - warm_up_share), 1)
-
-
-@torch.no_grad()
-def _standardise(network: Network, frames: torch.Tensor) -> None:
-    """Whisper's outputs are mostly their position and a few large channels, which slow learning."""
-    tokens = network.hear(frames).tokens
-    usual = tokens.mean(0)
-    scale = 1 / ((tokens - usual).std((0, 1)) + 1e-3)
-    network.weights["norm.weight"].copy_(scale)
-    network.weights["usual"].copy_(usual * scale)
-
-
-def _tensors(windows: dict[str, Floats]) -> Windows:
-    return {name: torch.from_numpy(each).to(device()) for name, each in windows.items()}
-
-
-def _outputs(network: Network, windows: Windows, plan: Plan) -> Windows:
-    with torch.autocast(device().type, torch.bfloat16, enabled=plan.bfloat16):
-        sound = network.hear(windows["frames"])
-        listeners = zip(windows["audiograms"].unbind(1), windows["gains_db"].unbind(1), strict=True)
-        judged = torch.stack([network.judge(sound, *listener) for listener in listeners], 1)
-    return {
-        "score": network.dense(judged.float(), "score")[..., 0],
-        "speech": sound.speech[..., 0].float(),
-        "correlations": network.dense(judged.float(), "correlations"),
-        "fidelity": sound.fidelity.float(),
-    }
-
-
-def _losses(outputs: Windows, wanted: Windows) -> Windows:
-    def crossed(name: str) -> torch.Tensor:
-        return functional.binary_cross_entropy_with_logits(
-            outputs[name], wanted[name], reduction="none"
+class _Trainer:
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._rng = plan, np.random.default_rng(plan.seed)
+        torch.manual_seed(plan.seed)
+        encoder = encoder_weights(plan.whisper, plan.recogniser)
+        head = new_head(len(encoder["conv1.bias"]), self._rng)
+        weights = as_tensors(encoder | head)
+        self._network, self._teacher = Network(weights, OPERATIONS), Teacher().to(device())
+        tuned = {*encoder, "contrast.weight"}
+        trained = [name for name in weights if name not in ("positions", "usual")]
+        self._optimiser = Optimiser(
+            Group([weights[n] for n in trained if n in tuned], _ENCODER_LEARNING_RATE, 0.08),
+            Group([weights[n] for n in trained if n not in tuned], _HEAD_LEARNING_RATE),
         )
+        self._teacher_optimiser = Optimiser(
+            Group(list(self._teacher.parameters()), _TEACHER_LEARNING_RATE, 0.01)
+        )
+        self._labelled, self._remixer = Labelled(), Remixer()
 
-    def squared(name: str) -> torch.Tensor:
-        return ((outputs[name] - wanted[name].nan_to_num()) * wanted[name].isfinite()) ** 2
+    def add(self, shards: Iterable[Shard]) -> None:
+        for examples, ingredients in shards:
+            self._labelled.add(examples)
+            if ingredients:
+                self._remixer.add(ingredients)
 
-    return {
-        "score": (crossed("score") * wanted["weight"]).mean(),
-        "speech": crossed("speech").mean(),
-        "correlations": (squared("correlations") * wanted["weight"][..., None]).mean(),
-        "fidelity": squared("fidelity").mean(),
-    }
+    @torch.no_grad()
+    def standardise(self) -> None:
+        """Whisper's outputs are mostly position and a few large channels, which slows learning."""
+        tokens = self._network.hear(self._drawn(_STANDARDISING_WINDOWS).frames).tokens
+        usual, weights = tokens.mean(0), self._network.weights
+        scale = 1 / ((tokens - usual).std((0, 1)) + 1e-3)
+        weights["early.weight"].copy_(scale)
+        weights["late.weight"].copy_(scale)
+        weights["usual"].copy_(usual * scale)
 
+    def step(self, progress: float) -> None:
+        windows = self._drawn(self._plan.batch)
+        if len(self._remixer):
+            remixed = self._remixer.windows(_REMIXED_PER_LABELLED * self._plan.batch, self._rng)
+            teacher_losses = losses.haspi_losses(self._teacher(windows), windows)
+            self._teacher_optimiser.step(losses.total(teacher_losses), progress)
+            windows = windows.joined(self._taught(remixed, float(np.interp(progress, *_TRUST))))
+        frames = varied(windows.frames, self._rng)
+        outputs = losses.predict(self._network, frames, windows, self._plan.bfloat16)
+        self._optimiser.step(losses.total(losses.network_losses(outputs, windows)), progress)
 
-@torch.no_grad()
-def _validate(network: Network, examples: Sequence[Framed], plan: Plan) -> Agreement:
-    rng, predicted, wanted = np.random.default_rng(0), [], []
-    for first in range(0, len(examples), _BATCH):
-        windows = batch(examples[first : first + _BATCH], rng, varied=False)
-        predicted += [_outputs(network, _tensors(windows), plan)["score"].sigmoid().cpu().numpy()]
-        wanted += [windows["score"]]
-    return agreement(100 * np.concatenate(predicted).ravel(), 100 * np.concatenate(wanted).ravel())
+    @torch.no_grad()
+    def validate(self, examples: Labelled) -> tuple[float, str]:
+        rng, loss, rows = np.random.default_rng(0), 0.0, []
+        for first in range(0, len(examples), _VALIDATION_BATCH):
+            chosen = np.arange(len(examples))[first : first + _VALIDATION_BATCH]
+            windows = examples.windows(chosen, rng, anywhere_share=0)
+            outputs = losses.predict(self._network, windows.frames, windows, self._plan.bfloat16)
+            loss += float(losses.total(losses.network_losses(outputs, windows))) * len(chosen)
+            taught = self._teacher(windows)["scores"]
+            columns = [outputs["scores"].sigmoid(), taught.sigmoid(), windows.scores]
+            columns += [outputs["two_voices"] > 0, windows.two_voices]
+            rows.append([each.flatten().cpu().numpy() for each in columns])
+        ours, teachers, wanted, said, two = map(np.concatenate, zip(*rows, strict=True))
+        findings = [f"loss {loss / len(examples):.3f}", f"{agreement(100 * ours, 100 * wanted)}"]
+        if len(self._remixer):
+            findings += [
+                f"the teacher's Pearson {agreement(teachers, wanted).pearson}",
+                f"two voices in {said[two == 1].sum()} of {np.sum(two == 1)} windows with two,"
+                f" and {said[two == 0].sum()} of {np.sum(two == 0)} without",
+            ]
+        return loss, "; ".join(findings)
+
+    def result(self, steps: int) -> tuple[Weights, dict[str, Any]]:
+        plan = self._plan
+        weights = {name: each.copy() for name, each in as_arrays(self._network.weights).items()}
+        return weights, {
+            "whisper": plan.whisper,
+            "from_recogniser": plan.recogniser is not None,
+            "steps": steps,
+            "batch": plan.batch,
+            "seed": plan.seed,
+            "bfloat16": plan.bfloat16,
+            "examples": len(self._labelled),
+            "ingredients": len(self._remixer),
+        }
+
+    def _drawn(self, count: int) -> Windows:
+        chosen = self._rng.integers(len(self._labelled), size=count)
+        return self._labelled.windows(chosen, self._rng, anywhere_share=0.1)
+
+    @torch.no_grad()
+    def _taught(self, windows: Windows, trust: float) -> Windows:
+        taught, spoken = self._teacher(windows), windows.spoken.any(1)[:, None]
+        return replace(
+            windows,
+            scores=taught["scores"].sigmoid() * spoken,
+            correlations=taught["correlations"].where(spoken[..., None], torch.nan),
+            weights=windows.weights * trust,
+        )

@@ -19,7 +19,6 @@ def from_cpc3(signals: Iterable[Signal]) -> Iterator[Heard]:
 
 def from_scenes(folder: Path, most: int | None) -> Iterator[Heard]:
     """For each scene's first listener, who hears it at a comfortable level."""
-    examples = (each for each in read_examples(folder) if each.spoken.any())
-    for example in islice(examples, most):
+    for example in islice(read_examples(folder), most):
         ears, score = example.samples.astype(np.float32)[None], 100 * float(example.scores[0])
         yield Heard(str(folder), ears, [tuple(example.audiograms[0].tolist())], score)

@@ -12,8 +12,9 @@ from torch.nn import functional
 
 from voxgauge.errors import AudioError
 from voxgauge.features import SAMPLE_RATE, Floats, FrontEnd, extract
-from voxgauge_train.hearing.pretrained import device, pretrained
+from voxgauge_train.hearing.three_branch.pretrained import pretrained
 from voxgauge_train.hearing.three_branch.settings import Settings
+from voxgauge_train.optimiser import device
 
 MEL_BANDS = 40
 # The encoders' 20 ms steps are pooled in pairs, which halves the cache. Mel frames are 10 ms.

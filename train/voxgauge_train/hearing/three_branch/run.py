@@ -14,10 +14,10 @@ from voxgauge.features import Floats
 from voxgauge.hearing import Audiogram
 from voxgauge_train.errors import RunError
 from voxgauge_train.hearing.metrics import agreement
-from voxgauge_train.hearing.pretrained import device
 from voxgauge_train.hearing.three_branch.encoders import Encoders, load
 from voxgauge_train.hearing.three_branch.network import ThreeBranchNetwork
 from voxgauge_train.hearing.three_branch.settings import Settings
+from voxgauge_train.optimiser import device
 
 _SETTINGS_FILE, _BEST_FILE, _LATEST_FILE = "settings.json", "best.pt", "latest.pt"
 
@@ -49,7 +49,12 @@ class Run:
         """A run that has finished at least one epoch."""
         if not (folder / _BEST_FILE).is_file():
             raise RunError(f"{folder}: holds no trained network; make one with hearing-paper")
-        return cls(folder, _read_settings(folder))
+        settings = _read_settings(folder)
+        if settings.data == "cpc3" and settings.split == "unseen" and settings.format == 1:
+            raise RunError(
+                f"{folder}: its unseen split shared sentences with validation; train it again"
+            )
+        return cls(folder, settings)
 
     @classmethod
     def start(cls, folder: Path, settings: Settings) -> "Run":

@@ -4,9 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from voxgauge_train.data.corpora.cpc3_split import Split
+
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    format: int = 1
+    format: int = 1  # 2 where the split is `unseen`, which in format 1 shared its sentences.
     # Names on Hugging Face, or folders.
     whisper: str = "openai/whisper-base"
     speech_encoder: str = "microsoft/wavlm-base"
@@ -17,5 +19,5 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     seed: int = 0
     # What it is trained on, so that a run is never resumed on something else.
     data: Literal["cpc3", "scenes"] = "cpc3"
-    split: Literal["unseen", "paper"] = "unseen"
+    split: Split = "unseen"
     most: int | None = None

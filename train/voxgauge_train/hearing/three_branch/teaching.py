@@ -2,22 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
+from voxgauge.features import extract
 from voxgauge.hearing import GRADES, comfortable_db_spl
 from voxgauge.hearing.level import full_scale_for
-from voxgauge_train.data.activity import active_frames
 from voxgauge_train.data.corpora.cpc3 import Signal, read_ears
-from voxgauge_train.hearing.examples import MODULATION_RATES, Example, coarse_frames
+from voxgauge_train.hearing.examples import MODULATION_RATES, Example, Shard, describe_reference
 from voxgauge_train.hearing.three_branch.data import from_cpc3
 from voxgauge_train.hearing.three_branch.run import Run
+from voxgauge_train.whisper import FRONT_END
 
 # CPC3's listeners set their own volume, so its scores say nothing about level.
 _LEVEL_RANGE_DB = 15.0
+_SHARD_EXAMPLES = 200
 
 
-def taught_examples(run: Run, signals: Sequence[Signal], seed: int) -> Iterator[Example]:
+def taught_shards(run: Run, signals: Sequence[Signal], seed: int) -> Iterator[Shard]:
+    """They have no ingredients, since a remixed scene could only be scored as HASPI would."""
+    examples = _examples(run, signals, seed)
+    while shard := list(islice(examples, _SHARD_EXAMPLES)):
+        yield shard, []
+
+
+def _examples(run: Run, signals: Sequence[Signal], seed: int) -> Iterator[Example]:
     """Each ear, scored for its real listener and for one of another grade.
 
     The references only tell when the target speaks, which the edge network must also learn.
@@ -35,8 +45,9 @@ def taught_examples(run: Run, signals: Sequence[Signal], seed: int) -> Iterator[
             levels[1] += rng.uniform(-_LEVEL_RANGE_DB, _LEVEL_RANGE_DB)
             yield Example(
                 samples=samples,
-                spoken=active_frames(reference).astype(np.float32),
-                clean=coarse_frames(reference),
+                frames=extract(samples, FRONT_END),
+                **describe_reference(reference),
+                two_voices=np.full(1, np.nan, np.float32),
                 audiograms=np.array(audiograms, np.float32),
                 full_scales_db_spl=np.array([full_scale_for(samples, each) for each in levels]),
                 scores=scores[index, side],

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from voxgauge_train.data.corpora import cpc3
+from voxgauge_train.data.corpora import cpc3, cpc3_split
 from voxgauge_train.hearing.metrics import Agreement, agreement
 from voxgauge_train.hearing.three_branch.data import from_cpc3, from_scenes
 from voxgauge_train.hearing.three_branch.run import Item, Run
@@ -17,14 +17,16 @@ def train_on_cpc3(
     data: Path,
     folder: Path,
     settings: Settings,
-    split: cpc3.Split,
+    split: cpc3_split.Split,
     most: int | None,
     epochs: int,
     report: Callable[[str], None],
 ) -> dict[str, Agreement]:
     """Also writes a submission for every set besides `train`."""
     root = cpc3.find_root(data)
-    settings = replace(settings, data="cpc3", split=split, most=most)
+    settings = replace(
+        settings, format=2 if split == "unseen" else 1, data="cpc3", split=split, most=most
+    )
     signals = cpc3_parts(root, settings)
     # Read now, so that a fault in them shows before the hours of training.
     others = {
@@ -46,7 +48,7 @@ def train_on_cpc3(
 
 def cpc3_parts(root: Path, settings: Settings) -> list[list[cpc3.Signal]]:
     """The signals for training and for validation."""
-    parts = cpc3.split(cpc3.read_signals(root, "train"), settings.split, settings.seed)
+    parts = cpc3_split.split(cpc3.read_signals(root, "train"), settings.split, settings.seed)
     rng, most = np.random.default_rng(settings.seed), settings.most
     return [
         [part[index] for index in sorted(rng.permutation(len(part))[:count])]

@@ -6,10 +6,7 @@ import torch
 import transformers
 
 from voxgauge_train.errors import RecipeError
-
-
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+from voxgauge_train.optimiser import device
 
 
 def pretrained(name: str, option: str, kinds: list[str]) -> Any:
