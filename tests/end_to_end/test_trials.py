@@ -134,6 +134,30 @@ def test_the_example_gives_each_trial_the_score_of_its_file(
     wait_for(lambda: len(subscriber.messages("summary", model="cnn", hearing_loss=None)) == 3)
 
 
+def test_a_trial_with_a_reference_gets_the_haspi_of_its_file(
+    rig, start_voxgauge, subscriber, voice, tmp_path
+):
+    noisy = (voice + np.random.default_rng(0).normal(0, 1500, len(voice))).astype("<i2")
+    (tmp_path / "clean").mkdir()
+    soundfile.write(tmp_path / "clean/one.wav", voice, RATE)
+    soundfile.write(tmp_path / "noisy.wav", noisy, RATE)
+    expected = score_file(tmp_path / "noisy.wav", reference=tmp_path / "clean/one.wav")
+    monitor = start_voxgauge(*rig, "--reference-dir", tmp_path / "clean")
+    wait_for(lambda: subscriber.messages("session"), 120)
+    for number, name in enumerate(("two.wav", "../noisy.wav")):
+        refusal = subscriber.command(number, "start", reference=name)
+        assert (refusal["state"], name in refusal["error"]) == ("idle", True)
+    for label, ending in (("whole", "stop"), ("muted", "mute")):
+        subscriber.command(label, "start", label=label, reference="one.wav")
+        monitor.stdin.write(noisy.tobytes())
+        monitor.stdin.flush()
+        subscriber.command(ending, ending)
+    whole = subscriber.wait("summary", label="whole", method="haspi", reference="one.wav")
+    for field in ("score", "mbstoi", "hasqi"):
+        assert whole[field] == pytest.approx(getattr(expected, field), abs=0.01)
+    subscriber.wait("summary", label="muted", score=None, reason="cut_short")
+
+
 def test_a_recording_imported_for_another_listener_is_scored_anew(
     run, run_voxgauge, subscriber, speech_file
 ):

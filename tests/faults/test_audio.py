@@ -1,5 +1,7 @@
 import time
+from contextlib import suppress
 
+import numpy as np
 import pytest
 from support.virtual_microphone import VirtualMicrophone
 from support.waiting import wait_for
@@ -56,6 +58,14 @@ def test_a_piped_microphone_is_live_and_its_stall_is_reported(start_monitor, sub
     subscriber.wait("health", microphone="stalled")
     monitor.communicate(timeout=30)
     assert query("SELECT basis FROM summaries") == [("unverified",)]
+
+
+def test_stereo_piped_as_one_channel_is_refused_and_nothing_is_stored(start_monitor, speech, query):
+    monitor = start_monitor()
+    with suppress(BrokenPipeError):
+        monitor.communicate((np.repeat(speech, 2) * 32_767).astype("<i2").tobytes(), timeout=30)
+    assert (monitor.wait(30), "add --channels 2" in monitor.log()) == (1, True)
+    assert query("SELECT count(*) FROM summaries") == [(0,)]
 
 
 def test_digital_silence_has_no_level(start_monitor, subscriber):

@@ -33,6 +33,7 @@ class Subscriber:
 
     def messages(self, kind, /, **fields):
         payloads = [data for topic, data, _ in list(self.received) if topic.split("/")[0] == kind]
+        payloads = [payload for payload in payloads if payload]  # An empty one clears its topic.
         if kind == "status":
             return [payload.decode() for payload in payloads]
         found = [each for each in map(json.loads, payloads) if fields.items() <= each.items()]

@@ -37,6 +37,7 @@ from voxgauge.practice import PlanBook, read_plan
 from voxgauge.scoring.scorer import Scorer
 from voxgauge.settings import Settings
 from voxgauge.sources import Source
+from voxgauge.sources.file import FileSource
 from voxgauge.store import Origin, Store
 from voxgauge.store.database import snapshot
 from voxgauge.store.device_values import device_value
@@ -128,6 +129,7 @@ def run_monitor(
             wakeup=loop_wakeup,
             channel=settings.channel,
             piped=settings.piped,
+            follows_names=settings.microphone_name is None,
             level_every_s=level_every_s,
         )
         with stopped_by_signals_and_dead_threads(loop.stop):
@@ -218,9 +220,10 @@ def _picked_channels(settings: Settings) -> str:
 def _origin(settings: Settings, source: Source) -> Origin:
     if source.live:
         return Origin(microphone=_microphone(settings, source))
+    audio = source.digest if isinstance(source, FileSource) else source.recording_id
     return Origin(
         microphone=_microphone(settings, source),
-        recording=getattr(source, "digest", source.recording_id) + _picked_channels(settings),
+        recording=audio + _picked_channels(settings),
         name=settings.input.name if settings.input and not settings.piped else None,
         began=source.time_at(0),
         dated=settings.recorded_at is not None,

@@ -1,5 +1,6 @@
 """Obeys every command, and owns the session, mute and set-up."""
 
+from collections.abc import Iterator
 from concurrent.futures import Future
 from datetime import datetime
 from functools import partial
@@ -31,9 +32,11 @@ _REMEMBERED_COMMANDS = 4096
 
 
 class Record(Protocol):
-    """The recorder, as far as commands concern it. Neither call waits."""
+    """The recorder, as far as commands concern it. No call waits."""
 
     def resend(self, from_seq: int) -> None: ...
+
+    def rename_microphone(self, old: str, new: str) -> None: ...
 
     def obey(self, command: Command, time: datetime) -> Future[None]: ...
 
@@ -58,12 +61,22 @@ class Dispatcher:
         # None while the recorder works on it.
         self._answers: dict[CommandId, SessionState | None] = {}
 
+    @property
+    def attentive(self) -> bool:
+        """Whether somebody is waiting for what is heard, or a trial may start at any sample."""
+        return self.sessions.rig or self.sessions.session is not None or self._setup.listening
+
     def begin(self) -> list[Message]:
         return [self._state(), self._setup.status()]
 
     def hear(self, block: Block, overdue_s: float = 0.0) -> list[Message]:
         messages = self.sessions.hear(block, muted=self.mute.muted, overdue_s=overdue_s)
         return self._completed([*messages, *self._setup.advance()]) + self._errands.collect()
+
+    def rename_microphone(self, old: str, new: str) -> None:
+        """Its baselines and its calibration carry on."""
+        self._record.rename_microphone(old, new)
+        self._setup.rename_microphone(old, new)
 
     def lose_microphone(self) -> list[Message]:
         return self._completed([*self.sessions.end("microphone"), self._state("microphone")])
@@ -80,11 +93,12 @@ class Dispatcher:
             return [replace(self._state(), id=command.id, error=command.cause)]
         if command.id in self._answers:
             return self._answer_again(self._answers[command.id])
-        before = self.sessions.session
+        before, messages = self.sessions.session, list[Message]()
         try:
-            messages = self._completed(self._carry_out(command))
+            for step in self._carry_out(command):
+                messages += self._completed(step)
         except VoxgaugeError as error:
-            return [self._refusal(command, error)]
+            return [*messages, self._refusal(command, error)]
         if command.action in HISTORY_ACTIONS:
             self._remember(command, None)
             work = self._record.obey(command, self._state().time)
@@ -98,7 +112,8 @@ class Dispatcher:
         self._remember(command, answer)
         return [*messages, answer]
 
-    def _carry_out(self, command: Command) -> list[Message]:
+    def _carry_out(self, command: Command) -> Iterator[list[Message]]:
+        """In steps, so that a late refusal does not lose what an earlier step has ended."""
         sessions, session = self.sessions, self.sessions.session
         match command.action:
             case "start":
@@ -108,24 +123,25 @@ class Dispatcher:
                         raise SettingsError("a reference needs the monitor's --reference-dir")
                     self._trials.prepare(wanted, wanted.reference)
                 # Set-up scores every voice, and a session must not take those in.
-                messages = self._setup.interrupt("a session was started")
-                return messages + sessions.end("start", wanted)
+                yield self._setup.interrupt("a session was started")
+                yield sessions.end("start")
+                sessions.begin(wanted)
             # A stop that was held up must not cut the next trial short.
             case "stop" if session and command.label in (None, session.label):
-                return sessions.end("stop")
+                yield sessions.end("stop")
             case "mute":
-                messages = self._setup.interrupt("the monitor was muted")
-                messages += sessions.end("mute") if session else []
+                yield self._setup.interrupt("the monitor was muted")
+                yield sessions.end("mute") if session else []
                 self.mute.set(True)
-                return messages
             case "unmute":
                 self.mute.set(False)
             case "resend":
                 self._record.resend(command.from_seq or 0)
             # It ends the minute, so that the speech after it starts the new baseline.
             case "reset_baseline" if not session:
-                return sessions.end("stop")
-        return self._setup.obey(command, muted=self.mute.muted)
+                yield sessions.end("stop")
+            case _:
+                yield self._setup.obey(command, muted=self.mute.muted)
 
     def _completed(self, messages: list[Message]) -> list[Message]:
         """Shows the mute, and gives each session's result without waiting for the store."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from voxgauge.errors import VoxgaugeError
+from voxgauge.errors import AudioError, VoxgaugeError
 from voxgauge.messages import InputLevel, Message, Summary
 from voxgauge.monitor.dispatcher import Dispatcher
 from voxgauge.monitor.health import HealthReporter
@@ -34,7 +34,8 @@ _OVERDUE_S = 0.75
 class Loop:
     """Runs on one thread. Other threads reach it only through `stop` and the inbox.
 
-    `level_every_s` is how often a receiver wants the input's level.
+    `level_every_s` is how often a receiver wants the input's level. With `follows_names`, a
+    microphone takes over the history of its former names.
     """
 
     def __init__(
@@ -48,12 +49,13 @@ class Loop:
         wakeup: Wakeup,
         channel: int | None = None,
         piped: bool = False,
+        follows_names: bool = True,
         level_every_s: float = math.inf,
     ) -> None:
         self._source, self._dispatcher, self._sessions = source, dispatcher, dispatcher.sessions
         self._recorder, self._receiver, self._inbox = recorder, receiver, inbox
         self._wakeup, self._channel, self._piped = wakeup, channel, piped
-        self._level_every_s = level_every_s
+        self._level_every_s, self._follows_names = level_every_s, follows_names
         self._health = HealthReporter(source, dispatcher, recorder)
         self._supervisor = Supervisor()
         self._session: str | None = None
@@ -71,15 +73,20 @@ class Loop:
         self._emit(self._dispatcher.begin())
         self._recorder.start()
         self._supervisor.ready()
-        ran_out = False
+        ran_out = misread = False
         try:
             while not (self._stopping or ran_out):
                 ran_out = not self._turn()
                 self._supervisor.progress()
+        except AudioError:
+            misread = True
+            raise
         finally:
             self._supervisor.stopping()
             try:
-                self._emit(self._dispatcher.finish("input" if ran_out else "shutdown"))
+                last = self._dispatcher.finish("input" if ran_out else "shutdown")
+                # The audio before such an error, as of a wrong format, would get a wrong score.
+                self._emit(each for each in last if not (misread and isinstance(each, Summary)))
             finally:
                 self._recorder.close()
             self._report_health()
@@ -93,6 +100,7 @@ class Loop:
             self._report_health()
         # Later commands wait a turn, so that each follows the audio that was piped in before it.
         commands = len(self._inbox.commands)
+        self._source.follow_closely(self._dispatcher.attentive)
         block = self._source.read(min(self._sessions.wanted_s, self._level_every_s))
         if abs(jump_s := self._source.clock.poll()) >= SMALLEST_JUMP_S:
             log.warning("the clock jumped by %+.0f s", jump_s)
@@ -119,13 +127,19 @@ class Loop:
         for _ in range(len(inbox.malformed)):
             self._emit(self._dispatcher.obey(inbox.malformed.popleft()))
         for _ in range(count):
-            self._emit(self._dispatcher.obey(inbox.commands.popleft()))
+            messages = self._dispatcher.obey(inbox.commands.popleft())
+            self._source.follow_closely(self._dispatcher.attentive)  # Before the answer goes.
+            self._emit(messages)
             if time.monotonic() > deadline:
                 break
         if inbox.commands:
             self._wakeup.set()
 
     def _watch_microphone(self) -> None:
+        if self._follows_names and self._source.former_names:
+            self._follows_names = False
+            for old in self._source.former_names:
+                self._dispatcher.rename_microphone(old, self._source.name)
         if self._sessions.session is None:
             return
         if self._source.health().microphone not in _LOST:

@@ -122,12 +122,21 @@ class Recorder:
     def obey(self, command: Command, time: datetime) -> Future[None]:
         """A command about the history, after the summaries that were added before it."""
         request = Request(command, time, self._stamped_origin().doubtful_clock)
-        return self._submit(
-            lambda: obey_history_command(request, self._store, self._digests, self._receiver)
-        )
+
+        def work() -> None:
+            obey_history_command(request, self._store, self._digests, self._receiver)
+            if command.action != "list_sessions":
+                self._dated_by = None
+                self._note_change()
+
+        return self._submit(work)
 
     def rename_microphone(self, old: str, new: str) -> None:
-        self._submit(lambda: self._store.rename_microphone(old, new))
+        def work() -> None:
+            self._store.rename_microphone(old, new)
+            self._note_change()
+
+        self._submit(work)
 
     def hurry(self) -> None:
         """Somebody is waiting for the exit, so a long backlog is left for the next run."""
@@ -199,8 +208,6 @@ class Recorder:
             done.set_exception(VoxgaugeError("the monitor stopped"))
             raise
         else:
-            self._dated_by = None
-            self._note_change()
             done.set_result(None)
 
     def _keep_house(self) -> None:

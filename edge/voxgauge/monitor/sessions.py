@@ -61,6 +61,7 @@ class Sessions:
         )
         self.specs, self.backend = scorer.specs, scorer.backend
         self._first_model = next((n for n, s in self.specs.items() if s.kind == "speech"), None)
+        self.rig = any(spec.kind == "hearing" for spec in self.specs.values())
         self.unscored_s: dict[Reason, float] = {}
         # Given what a session showed of the user's voice, before the next one begins.
         self.on_learned: Callable[[Profile], None] = lambda _: None
@@ -128,10 +129,9 @@ class Sessions:
         if task != "speech" and self._first_model is None:
             raise SettingsError(f"the task {task} needs a model that rates the speaker")
         conditions = self._usual_conditions
-        rig = any(spec.kind == "hearing" for spec in self.specs.values())
-        if command.reference and not rig:
+        if command.reference and not self.rig:
             raise SettingsError("a reference needs a monitor that runs a hearing model")
-        if rig and command.hearing_loss not in (None, ""):
+        if self.rig and command.hearing_loss not in (None, ""):
             loss = HearingLoss.parse(command.hearing_loss)
             conditions = replace(conditions, hearing_loss=str(loss))
         now_s = self.offset_s
@@ -144,13 +144,19 @@ class Sessions:
             task=task if command.task else None,
             prompt=command.prompt,
             reference=command.reference,
-            target=parse_target(command.target) or self._usual_target if rig else None,
+            target=parse_target(command.target) or self._usual_target if self.rig else None,
             sentence=command.sentence,
             snr=command.snr,
         )
 
-    def end(self, ended_by: Ending, then: Session | None = None) -> list[Message]:
-        """Ends the session or minute at the newest sample, and begins `then` or a minute.
+    def begin(self, session: Session) -> None:
+        """Straight after `end`. Raises VoxgaugeError, and does nothing, if the task cannot run."""
+        self._scorer.set_task(session.task or "speech", session.prompt, live=bool(session.task))
+        self._summarizer.cut(self.offset_s, session)
+        self._set_rig()
+
+    def end(self, ended_by: Ending) -> list[Message]:
+        """Ends the session or minute at the newest sample, and begins a minute.
 
         Flushing first keeps one trial's speech out of the next one's windows.
         """
@@ -162,18 +168,13 @@ class Sessions:
         if self._minutes is not None:
             messages += revised(self._minutes, outcome)
             self._minutes = None
-        messages += self._summarizer.cut(self.offset_s, then, ended_by=ended_by, outcome=outcome)
+        messages += self._summarizer.cut(self.offset_s, ended_by=ended_by, outcome=outcome)
         # A session that nobody ended went on to hear whoever was in the room.
         if ended and ended_by != "limit" and (learned := scorer.learned_profile()):
             self.on_learned(learned)
         self._session_speech_s.clear()
-        conditions, target = self._summarizer.conditions, self._summarizer.target
-        if (conditions, target) != (scorer.conditions, scorer.target):
-            scorer.set_rig(**asdict(conditions), ears=scorer.ears, target=target)
-        if then:
-            scorer.set_task(then.task or "speech", then.prompt, live=then.task is not None)
-        else:
-            scorer.set_task(None)
+        scorer.set_task(None)
+        self._set_rig()
         return messages
 
     def set_profile(self, profile: Profile, microphone: str) -> None:
@@ -211,6 +212,12 @@ class Sessions:
             offset_s=offset_s,
             **asdict(self._summarizer.conditions),
         )
+
+    def _set_rig(self) -> None:
+        scorer, summarizer = self._scorer, self._summarizer
+        if (summarizer.conditions, summarizer.target) != (scorer.conditions, scorer.target):
+            conditions = asdict(summarizer.conditions)
+            scorer.set_rig(**conditions, ears=scorer.ears, target=summarizer.target)
 
     def _run_out(self, session: Session) -> list[Message]:
         ended_by: Ending = "duration"

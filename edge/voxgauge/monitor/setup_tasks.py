@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.messages import Command, Message, Setup, SetupState, SetupTask
 from voxgauge.monitor.errands import Errands
@@ -38,7 +40,7 @@ class SetupTasks:
         self._sessions, self._folder, self._microphone = sessions, folder, microphone
         self._disk, self._errands = disk, errands
         self._saving = False
-        sessions.on_learned = self._follow_voice
+        sessions.on_learned = self._amend
         self._profile = Profile.load(folder)
         self._collector: Enrolment | Calibrator | None = None
         self._task: SetupTask | None = None
@@ -53,6 +55,10 @@ class SetupTasks:
             self._apply(self._profile.with_voiceprint(None))
             self._task, self._state, self._problem = "enroll", "failed", str(error)
 
+    @property
+    def listening(self) -> bool:
+        return self._state == "listening"
+
     def status(self) -> Setup:
         voiceprint, calibration = self._profile.voiceprint, self._profile.calibration(self._heard)
         return Setup(
@@ -63,6 +69,7 @@ class SetupTasks:
             problem=self._problem,
             enrolled_at=voiceprint.created if voiceprint else None,
             calibrated_at=calibration.created if calibration else None,
+            can_enroll=self._profile.can_enrol,
         )
 
     def obey(self, command: Command, *, muted: bool) -> list[Message]:
@@ -70,22 +77,31 @@ class SetupTasks:
         if self._saving and command.action in _ACTIONS:
             raise SettingsError("the last change is still being saved; try again")
         match command.action:
+            case "enroll" if command.from_practice:
+                return self._replace("enroll", self._profile.enrolled_from_heard(), "done")
             case "enroll" | "calibrate":
                 return self._begin(command.action, command, muted=muted)
             case "meter_reading" if self._state == "needs_reading":
                 self._db_spl = command.db_spl
                 return self._finish()
             case "forget_voice":
-                return self._forget("enroll", self._profile.with_voiceprint(None))
+                return self._replace("enroll", self._profile.with_voiceprint(None), "idle")
             case "forget_calibration":
-                return self._forget("calibrate", self._profile.without_calibration(self._heard))
+                profile = self._profile.without_calibration(self._heard)
+                return self._replace("calibrate", profile, "idle")
             case "cancel":
                 self._task = None
                 return self._end("idle")
         return []
 
     def interrupt(self, cause: str) -> list[Message]:
-        return self._end("failed", cause) if self._state == "listening" else []
+        return self._end("failed", cause) if self.listening else []
+
+    def rename_microphone(self, old: str, new: str) -> None:
+        profile = self._profile
+        if calibration := profile.calibration(old):
+            kept = profile.calibration(new) or replace(calibration, microphone=new)
+            self._amend(profile.without_calibration(old).with_calibration(kept))
 
     def advance(self) -> list[Message]:
         """Call it after each block."""
@@ -140,10 +156,10 @@ class SetupTasks:
             return [*messages, *self._end("failed", str(error))]
         return messages
 
-    def _forget(self, task: SetupTask, profile: Profile) -> list[Message]:
+    def _replace(self, task: SetupTask, profile: Profile, state: SetupState) -> list[Message]:
         self._task = task
         messages = self._stop_listening()
-        self._save(profile, "idle")
+        self._save(profile, state)
         return messages
 
     def _stop_listening(self) -> list[Message]:
@@ -173,12 +189,13 @@ class SetupTasks:
         self._apply(profile)
         return self._end(state)
 
-    def _follow_voice(self, profile: Profile) -> None:
-        if not self._saving:  # It was learnt from the profile that is being replaced.
+    def _amend(self, profile: Profile) -> None:
+        """A change that nobody asked for. It holds at once, and is saved if it can be."""
+        if not self._saving:  # It would bring back the profile that is being replaced.
             self._apply(profile)
-            self._errands.add(self._disk.submit(profile.save, self._folder), self._followed)
+            self._errands.add(self._disk.submit(profile.save, self._folder), self._amended)
 
-    def _followed(self, work: Future[None]) -> list[Message]:
+    def _amended(self, work: Future[None]) -> list[Message]:
         try:
             work.result()
         except SettingsError as error:

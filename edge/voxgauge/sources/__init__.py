@@ -26,6 +26,7 @@ class SourceHealth(Struct, frozen=True, kw_only=True):
 
 class Source(Protocol):
     name: str  # The microphone's name, `file` or `pipe`.
+    former_names: tuple[str, ...]  # Under which earlier releases kept its history.
     recording_id: str  # The same only for the same recording.
     live: bool  # A live source hears whoever is in the room, and mute applies to it.
     clock: WallClock  # It dates audio that has no stated time. The reader polls it.
@@ -35,6 +36,9 @@ class Source(Protocol):
 
         It returns what there is, even nothing, as soon as its Wakeup is set.
         """
+
+    def follow_closely(self, wanted: bool) -> None:
+        """Whether to hand audio over ten times a second, even if that costs more."""
 
     def time_at(self, offset_s: float) -> datetime:
         """When the audio at this position was spoken, in UTC."""

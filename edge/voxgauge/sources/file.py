@@ -14,6 +14,7 @@ from voxgauge.system.wakeup import Wakeup
 
 class FileSource:
     name = "file"
+    former_names: tuple[str, ...] = ()
     live = False
 
     def __init__(
@@ -52,6 +53,9 @@ class FileSource:
         samples, self._held = self._held[:count], self._held[count:]
         self._given += len(samples)
         return Block(samples, rate)
+
+    def follow_closely(self, wanted: bool) -> None:
+        """It has no blocks of its own to shorten."""
 
     def time_at(self, offset_s: float) -> datetime:
         if self._recorded_at:

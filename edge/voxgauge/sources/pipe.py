@@ -9,6 +9,7 @@ import numpy as np
 
 from voxgauge.errors import AudioError
 from voxgauge.sources import Block, SourceHealth
+from voxgauge.sources.pcm_check import PcmCheck
 from voxgauge.system.clock import WallClock
 from voxgauge.system.incoming import Incoming
 from voxgauge.system.wakeup import Wakeup
@@ -27,6 +28,7 @@ class PipeSource:
     """Without `recorded_at` it is live, and stands for a microphone."""
 
     name = "pipe"
+    former_names: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -45,7 +47,7 @@ class PipeSource:
         self.recording_id = f"pipe/{recorded_at if recorded_at and not day_only else uuid.uuid4()}"
         self._recorded_at, self.clock = recorded_at, WallClock()
         self._origin = self._heard_at = self.clock.steady()
-        self._frames = 0
+        self._frames, self._check = 0, PcmCheck(channels)
         self._partial_frame = b""
 
     def read(self, wanted_s: float) -> Block | None:
@@ -63,6 +65,7 @@ class PipeSource:
                     "standard input is an audio file, not raw PCM: give the file to --input,"
                     " or pipe raw samples, as with arecord -t raw -f S16_LE"
                 )
+            self._check.push(arrived)
             if not arrived or len(data) >= wanted_bytes:
                 break
         self._watch_for_a_stall()
@@ -71,6 +74,9 @@ class PipeSource:
         samples = np.frombuffer(data, "<i2", whole // 2).reshape(-1, self._channels)
         self._frames += len(samples)
         return Block(samples, self._sample_rate)
+
+    def follow_closely(self, wanted: bool) -> None:
+        """It has no blocks of its own to shorten."""
 
     def time_at(self, offset_s: float) -> datetime:
         if self._recorded_at:

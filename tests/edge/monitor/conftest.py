@@ -60,6 +60,9 @@ class _Record:
     def __init__(self, device):
         self.resend, self._asked = device.resent.append, device.asked
 
+    def rename_microphone(self, old, new):
+        self._asked.append((old, new))
+
     def obey(self, command, time):
         self._asked.append(command)
         done = Future()

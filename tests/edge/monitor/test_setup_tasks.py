@@ -3,7 +3,7 @@ import pytest
 from support.records import EPOCH
 
 from voxgauge.messages import Score, Setup, Summary, Unscored
-from voxgauge.profile import PROFILE_FILE, Profile, Voiceprint
+from voxgauge.profile import PROFILE_FILE, Calibration, Profile, Voiceprint
 
 RATE = 16_000
 
@@ -30,6 +30,26 @@ def test_enrolling_ends_a_session_and_holds_from_the_next_minute(device, speech,
     assert Profile.load(tmp_path).voiceprint.microphone == "USB"
     assert obey(device, "forget_voice").enrolled_at is None
     assert Profile.load(tmp_path).voiceprint is None
+
+
+def test_the_voice_can_be_enrolled_from_practice(device, speech, tmp_path):
+    assert "read a few more" in device.obey("enroll", from_practice=True)[-1].error
+    device.obey("start")
+    hear(device, np.tile(speech, 2))
+    device.obey("stop")
+    assert device.sent(Setup)[-1].can_enroll
+    assert obey(device, "enroll", from_practice=True).enrolled_at
+    assert Profile.load(tmp_path).voiceprint
+
+
+def test_a_calibration_follows_its_microphone_to_a_new_name(new_device, speech, tmp_path):
+    calibration = Calibration(microphone="default", offset_db=90, created=EPOCH)
+    Profile().with_calibration(calibration).save(tmp_path)
+    device = new_device(tmp_path)
+    device.dispatcher.rename_microphone("default", "USB")
+    assert hear(device, speech[:RATE]).calibrated_at == EPOCH
+    assert [each.microphone for each in Profile.load(tmp_path).calibrations] == ["USB"]
+    assert device.asked == [("default", "USB")]
 
 
 def test_a_calibration_holds_for_its_microphone_alone(device, speech):
