@@ -18,7 +18,7 @@ from voxgauge.models.backend import CPU, Backend
 from voxgauge.profile import Profile
 from voxgauge.results import Task
 from voxgauge.scoring.files import FileScore, FileScorer
-from voxgauge.sources.decoding import AUDIO_SUFFIXES
+from voxgauge.sources.decoding import is_audio
 
 # A worker takes about as long to start as this much audio takes to score.
 _BYTES_FOR_A_WORKER = 8 << 20
@@ -66,7 +66,7 @@ def find_audio(paths: Iterable[Path]) -> Iterator[Path | AudioError]:
         for folder, subfolders, names in os.walk(path, onerror=faults.append):
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]
             found += [Path(folder, name) for name in names if not name.startswith(".")]
-        audio = sorted(file for file in found if file.suffix.lower() in AUDIO_SUFFIXES)
+        audio = sorted(file for file in found if is_audio(file))
         yield from (AudioError(f"{fault.filename}: {fault.strerror}") for fault in faults)
         if not audio and not faults:
             yield AudioError(f"{path}: no audio files in this folder")

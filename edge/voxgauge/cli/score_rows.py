@@ -2,14 +2,13 @@
 
 import csv
 import json
-import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from voxgauge.batch.cells import spreadsheet_cell
 from voxgauge.cli.output import print_table
 from voxgauge.measures import VoiceMeasures, measures_of
-from voxgauge.system.text import spreadsheet_text
 
 if TYPE_CHECKING:
     from voxgauge.batch.pool import Job
@@ -77,7 +76,7 @@ class Layout:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(self._columns)
         for row in rows:
-            writer.writerow(_for_spreadsheet(row[column]) for column in self._columns)
+            writer.writerow(spreadsheet_cell(row[column]) for column in self._columns)
 
     def print_table(self, rows: Iterable[Row]) -> None:
         rows = list(rows)
@@ -96,13 +95,6 @@ class Layout:
 def _noted(job: "Job") -> dict[str, str]:
     given = {"prompt": job.prompt, "recorded_at": job.recorded_at}
     return {name: text for name, text in given.items() if text} | job.notes
-
-
-def _for_spreadsheet(cell: object) -> object:
-    """A manifest's SNR of -5 is no formula, and must stay a number."""
-    if not isinstance(cell, str) or re.fullmatch(r"[+-]?\d+([.,]\d+)?", cell):
-        return cell
-    return spreadsheet_text(cell)
 
 
 def _for_terminal(value: Any, column: str) -> str:

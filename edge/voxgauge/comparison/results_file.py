@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
+from voxgauge.batch.cells import as_typed
 from voxgauge.batch.csv_reader import column_name, read_table
 from voxgauge.comparison.analysis import Trial, name_key
 from voxgauge.errors import SettingsError
@@ -49,7 +50,7 @@ def read_trials(paths: Sequence[Path], wanted: Columns) -> tuple[dict[str, list[
             trial = _trial(row, columns)
         except SettingsError as error:
             raise SettingsError(f"{path}, line {line}: {error}") from error
-        cells = {name: _text(row.get(name, "")) for name in columns.within or ()}
+        cells = {name: as_typed(row.get(name, "")) for name in columns.within or ()}
         heading = ", ".join(f"{name}: {cell or '(empty)'}" for name, cell in cells.items())
         groups.setdefault(tuple(map(name_key, cells.values())), (heading, []))[1].append(trial)
     if len(groups) > MOST_GROUPS:
@@ -96,7 +97,7 @@ def _chosen(wanted: Columns, rows: Sequence[dict[str, str]]) -> Columns:
 
 def _trial(row: dict[str, str], columns: Columns) -> Trial:
     setting, snr, sentence, score = (
-        _text(row.get(name or "", ""))
+        as_typed(row.get(name or "", ""))
         for name in (columns.by, columns.against, columns.sentence, columns.measure)
     )
     if not setting:
@@ -113,11 +114,6 @@ def _trial(row: dict[str, str], columns: Columns) -> Trial:
         sentence=name_key(sentence) or None,
         reason=row.get("reason") or None,
     )
-
-
-def _text(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it."""
-    return re.sub(r"^'(?=\s*[-=+@])", "", cell)
 
 
 def _number(cell: str, column: str | None, least: float, most: float) -> float | None:

@@ -4,9 +4,9 @@ import csv
 import io
 from collections.abc import Iterator, Mapping
 
+from voxgauge.batch.cells import spreadsheet_cell
 from voxgauge.comparison.analysis import Comparison, Setting
 from voxgauge.comparison.intervals import Estimate
-from voxgauge.system.text import spreadsheet_text
 
 _ESTIMATES = ("srt_db", "benefit_db", "mean", "difference")
 
@@ -79,7 +79,7 @@ def csv_text(comparisons: Mapping[str, Comparison]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(rows[0])
     for row in rows:
-        writer.writerow(spreadsheet_text(c) if isinstance(c, str) else c for c in row.values())
+        writer.writerow(map(spreadsheet_cell, row.values()))
     return text.getvalue()
 
 
