@@ -124,7 +124,7 @@ class Digests:
         if until:
             # A summary belongs to the day on which it starts.
             last = until.astimezone(queries.zone(database)).date()
-            rows = queries.days(database, model, last - timedelta(1), last)
+            rows = list(queries.days(database, model, last - timedelta(1), last))
             rows = [row for row in rows if row.totals.last_speech] or rows
         self._show(Day, None, _day(model, rows) if rows else None)
 

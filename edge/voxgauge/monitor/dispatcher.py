@@ -78,6 +78,9 @@ class Dispatcher:
         self._record.rename_microphone(old, new)
         self._setup.rename_microphone(old, new)
 
+    def reload_profile(self) -> None:
+        self._setup.reload()
+
     def lose_microphone(self) -> list[Message]:
         return self._completed([*self.sessions.end("microphone"), self._state("microphone")])
 

@@ -60,6 +60,7 @@ class Loop:
         self._supervisor = Supervisor()
         self._session: str | None = None
         self._draft_due_s = self._level_due_at = self._heard_at = 0.0
+        self._changes_followed = 0
         self._stopping = False
 
     def stop(self) -> None:
@@ -112,6 +113,7 @@ class Loop:
         self._meter(block.samples)
         self._obey_commands(commands)
         self._draft()
+        self._follow_imports()
         return True
 
     def _emit(self, messages: Iterable[Message]) -> None:
@@ -167,6 +169,12 @@ class Loop:
         if (elapsed_s := sessions.elapsed_s) >= self._draft_due_s:
             self._draft_due_s = elapsed_s + min(max(elapsed_s, _SOONEST_DRAFT_S), _LATEST_DRAFT_S)
             self._recorder.draft(sessions.so_far())
+
+    def _follow_imports(self) -> None:
+        changes = self._recorder.changes_elsewhere
+        if changes != self._changes_followed and self._sessions.session is None:
+            self._changes_followed = changes
+            self._dispatcher.reload_profile()
 
     def _meter(self, samples: np.ndarray) -> None:
         wanted = self._level_every_s < math.inf and time.monotonic() >= self._level_due_at

@@ -74,6 +74,7 @@ class Recorder:
         self._requests: deque[tuple[Callable[[], None], Future[None]]] = deque()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self.holdings = Holdings()
+        self.changes_elsewhere = 0  # How often another program was seen to have written.
         self._error: str | None = None
         self._busy_since: float | None = None
         self._dated_by: ClockSetting | None = None
@@ -212,6 +213,7 @@ class Recorder:
 
     def _keep_house(self) -> None:
         if self._store.changed_elsewhere():
+            self.changes_elsewhere += 1
             self._note_change()
         self._redate()
         if self._outbox.drain():

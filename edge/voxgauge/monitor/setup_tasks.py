@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -103,6 +104,11 @@ class SetupTasks:
             kept = profile.calibration(new) or replace(calibration, microphone=new)
             self._amend(profile.without_calibration(old).with_calibration(kept))
 
+    def reload(self) -> None:
+        """An import follows the user's voice too, from another process."""
+        work = self._disk.submit(Profile.load, self._folder)
+        self._errands.add(work, partial(self._reloaded, self._profile))
+
     def advance(self) -> list[Message]:
         """Call it after each block."""
         if self._microphone() != self._heard:
@@ -202,6 +208,14 @@ class SetupTasks:
             log.warning("%s", error)
         return [self.status()]
 
+    def _reloaded(self, before: Profile, work: Future[Profile]) -> list[Message]:
+        if self._profile is before and not (self._saving or self._sessions.session):
+            with suppress(SettingsError):  # Then the one in memory is the better.
+                if (profile := work.result()) != before:
+                    self._apply(profile)
+                    return [self.status()]
+        return []
+
     def _apply(self, profile: Profile) -> None:
+        self._sessions.set_profile(profile, self._microphone())
         self._profile, self._heard = profile, self._microphone()
-        self._sessions.set_profile(profile, self._heard)

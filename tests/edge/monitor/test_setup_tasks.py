@@ -52,6 +52,13 @@ def test_a_calibration_follows_its_microphone_to_a_new_name(new_device, speech, 
     assert device.asked == [("default", "USB")]
 
 
+def test_a_profile_that_an_import_changed_is_taken_up(device, speech, tmp_path):
+    calibration = Calibration(microphone="USB", offset_db=90, created=EPOCH)
+    Profile().with_calibration(calibration).save(tmp_path)
+    device.dispatcher.reload_profile()
+    assert hear(device, speech[:RATE]).calibrated_at == EPOCH
+
+
 def test_a_calibration_holds_for_its_microphone_alone(device, speech):
     tone = 0.1 * np.sqrt(2) * np.sin(np.arange(7 * RATE, dtype=np.float32))
     assert obey(device, "meter_reading", db_spl=80).calibrated_at is None

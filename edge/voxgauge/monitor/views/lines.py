@@ -56,11 +56,11 @@ def describe_summary(summary: Summary) -> str:
 
 
 def describe_trend(trend: Trend) -> str:
-    if trend.change is not None:
+    if trend.direction != "insufficient_data" and trend.change is not None:
         return f"{trend.direction}, {trend.change:+.0f} from a baseline of {trend.baseline:.0f}"
     recent = "" if trend.score is None else f" (recent score {trend.score:.0f})"
-    needed = f"days still needed: {trend.days_needed}" if trend.days_needed else "no verdict"
-    return needed + recent
+    needed = f"days still needed: {trend.days_needed}" if trend.days_needed else trend.doubt
+    return f"{needed}{recent}"
 
 
 def describe_session(session: SessionState) -> str:
