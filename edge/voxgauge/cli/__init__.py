@@ -14,6 +14,7 @@ import click
 from voxgauge import __version__
 from voxgauge.cli.output import complain
 from voxgauge.errors import SettingsError, VoxgaugeError
+from voxgauge.system.console import use_utf8
 
 
 def _find_commands() -> list[click.Command]:
@@ -32,6 +33,7 @@ def voxgauge() -> None:
 
 
 def main() -> None:
+    use_utf8()
     # The matrices are tiny: a pool of BLAS threads only spins, and it starts when NumPy loads.
     for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[name] = "1"

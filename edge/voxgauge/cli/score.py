@@ -81,7 +81,7 @@ def score(
     if as_json and as_csv:
         raise click.UsageError("give --json or --csv, not both")
     profile = _profile(state_dir) if use_profile or state_dir else None
-    jobs, errors = _jobs(paths, manifest, _usual_job(**for_each_file))
+    jobs, errors = find_jobs(paths, manifest, _usual_job(**for_each_file))
     if referenced := any(job.reference for job in jobs):
         require_rig_extra()
     models = model or (HEARING_MODEL if referenced else DEFAULT_MODEL,)
@@ -137,7 +137,7 @@ def _usual_job(
     )
 
 
-def _jobs(
+def find_jobs(
     paths: Iterable[Path], manifest: Path | None, usual: "Job"
 ) -> tuple[list["Job"], list[AudioError]]:
     from msgspec.structs import replace

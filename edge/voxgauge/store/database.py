@@ -118,12 +118,19 @@ def is_damage(error: BaseException | None) -> bool:
     if error is None:
         return False
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    unreadable = isinstance(error, msgspec.DecodeError)
+    unreadable = type(error) is msgspec.DecodeError  # Not JSON at all, as against the wrong type.
     return code in _DAMAGE_CODES or unreadable or is_damage(error.__cause__)
+
+
+def damage_note(path: Path) -> Path:
+    """Left by a command that met damage, in a part that the monitor may never read."""
+    return path.with_name(f"{STORE_FILE}-suspect")
 
 
 def store_fault(path: Path, what: str, error: Exception) -> VoxgaugeError:
     if is_damage(error):
+        with suppress(OSError):
+            damage_note(path).touch(0o600)
         return VoxgaugeError(
             f"{path}: is damaged ({error}); `voxgauge run` sets it aside and saves what it can"
         )

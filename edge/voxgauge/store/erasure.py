@@ -1,5 +1,6 @@
 """Deletes what a device holds about its user. It needs no free space and no readable store."""
 
+import json
 import os
 import sqlite3
 from contextlib import closing, suppress
@@ -14,13 +15,15 @@ from voxgauge.store.device_values import set_device_value
 from voxgauge.store.salvage import remains, set_last_seq
 from voxgauge.system.state_folder import claim_state_folder
 
-_KEPT = ("id", "muted", "time_zone")
+_KEPT = ("id", "muted", "time_zone", "connection", "models")
 _ZEROS = bytes(1 << 20)
 
 
 class Erased(NamedTuple):
     summaries: int
     device_id: str | None  # The default id, unless the store was too damaged to give it.
+    connection: dict[str, str]  # See `Store.note_connection`.
+    models: list[str]
 
 
 def check_erasable(folder: Path) -> None:
@@ -60,7 +63,8 @@ def erase_user_data(folder: Path) -> Erased:
                 f"{folder}: everything is erased, but the device's id and mute could not be"
                 f" written back ({error})"
             ) from error
-    return Erased(count, values.get("id"))
+    connection = json.loads(values.get("connection", "{}"))
+    return Erased(count, values.get("id"), connection, values.get("models", "").split())
 
 
 def _destroy(path: Path) -> None:

@@ -9,16 +9,25 @@ from typing import Any
 
 import msgspec
 
-from voxgauge.store.database import migrate, transaction
-from voxgauge.store.days import decode_summary, recount_days
+from voxgauge.store.database import damage_note, migrate, transaction
+from voxgauge.store.days import recount_days
 from voxgauge.store.device_values import device_value, set_device_value
 from voxgauge.store.format_1 import list_recordings_of_format_1
 from voxgauge.store.pages import leaf_rows
 from voxgauge.store.schema import FORMAT
 
 # These are copied by SQL, as far as it gets. The rest are read from the pages.
-_COPIED = ("pruned_days", "resets", "doubtful_times", "recordings", "removals", "comparisons")
-_DEVICE_KEYS = ("id", "muted", "time_zone", "name", "trend_model", "simulated", "pruned_seq")
+_COPIED = "pruned_days resets doubtful_times drafts recordings removals comparisons"
+_DEVICE_KEYS: tuple[str, ...] = (
+    "id",
+    "muted",
+    "time_zone",
+    "name",
+    "trend_model",
+    "simulated",
+    "pruned_seq",
+)
+_DEVICE_KEYS += ("connection", "models", "revisions", "first_revised_seq")
 _SUMMARY_COLUMNS, _RECORDING_COLUMNS = 12, 7
 
 
@@ -35,6 +44,7 @@ def replace_damaged(path: Path) -> str:
             with suppress(FileNotFoundError):
                 path.with_name(path.name + suffix).replace(path.with_name(aside + suffix))
         fresh.replace(path)
+        damage_note(path).unlink(missing_ok=True)
     finally:
         fresh.unlink(missing_ok=True)
     return (
@@ -70,7 +80,7 @@ def _rebuild(path: Path, new: sqlite3.Connection) -> tuple[int, int]:
         (found,) = next(_readable(old, "PRAGMA user_version"), (FORMAT,))
         found = found if 0 < found < FORMAT else FORMAT
         migrate(new, 0, found)
-        for table in _COPIED:
+        for table in _COPIED.split():
             for row in _readable(old, f"SELECT * FROM {table}"):
                 _insert(new, table, row)
         try:
@@ -82,9 +92,7 @@ def _rebuild(path: Path, new: sqlite3.Connection) -> tuple[int, int]:
         set_device_value(new, key, value)
     for rowid, row in leaf_rows(path):
         if len(row) == _SUMMARY_COLUMNS:
-            with suppress(msgspec.DecodeError, UnicodeError, TypeError):
-                decode_summary(row[-1])
-                _insert(new, "summaries", [rowid, *row[1:]])
+            _insert(new, "summaries", [rowid, *row[1:]])
         elif len(row) == _RECORDING_COLUMNS and found > 1 and not isinstance(row[-1], bytes):
             _insert(new, "recordings", row)
     migrate(new, found, FORMAT)
@@ -119,5 +127,8 @@ def _readable(database: sqlite3.Connection, query: str) -> Iterator[Any]:
 
 
 def _insert(database: sqlite3.Connection, table: str, row: list[Any]) -> None:
-    marks = ", ".join("?" * len(row))
-    database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
+    """Unless it is spoilt. Every blob holds JSON."""
+    with suppress(msgspec.DecodeError, UnicodeError, sqlite3.IntegrityError):
+        for blob in (column for column in row if isinstance(column, bytes)):
+            msgspec.json.decode(blob)
+        database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)

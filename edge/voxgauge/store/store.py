@@ -1,9 +1,10 @@
 """Writes the record. Several processes may, such as the monitor and an import beside it."""
 
+import json
 import logging
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
@@ -18,6 +19,7 @@ from voxgauge.store.changes import Changes
 from voxgauge.store.database import (
     STORE_FILE,
     close_after_writing,
+    damage_note,
     is_damage,
     open_for_writing,
     store_fault,
@@ -119,6 +121,17 @@ class Store:
         """Tell readers which model's history to show unless they ask for another."""
         if device_value(self._db, "trend_model") != model:
             self._set("trend_model", model)
+
+    def note_connection(self, settings: Mapping[str, object], models: Iterable[str]) -> None:
+        """How the monitor reaches its broker, so that `erase` can clear what it retains there.
+
+        `settings` are by their names, such as `broker`, `id` and `ca_file`, and hold no password.
+        """
+        known = {*(device_value(self._db, "models") or "").split(), *models}
+        text = {name: str(value) for name, value in settings.items() if value is not None}
+        for key, value in (("connection", json.dumps(text)), ("models", " ".join(sorted(known)))):
+            if device_value(self._db, key) != value:
+                self._set(key, value)
 
     def mark_simulated(self) -> None:
         """Label everything here as made up. A store that holds summaries refuses."""
@@ -267,8 +280,8 @@ class Store:
     def _open(self, *, check: bool = False) -> None:
         self._db = open_for_writing(self._path)
         try:
-            if check and self._path.stat().st_size < _LARGEST_CHECKED_BYTES:
-                _check_pages(self._db)
+            if check:
+                _check_for_damage(self._db, self._path)
             with self._changes() as changes:
                 if device_value(self._db, "id") is None:
                     set_device_value(self._db, "id", f"vg-{secrets.token_hex(6)}")
@@ -299,8 +312,10 @@ class Store:
             set_device_value(self._db, key, value)
 
 
-def _check_pages(database: sqlite3.Connection) -> None:
-    if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+def _check_for_damage(database: sqlite3.Connection, path: Path) -> None:
+    small = path.stat().st_size < _LARGEST_CHECKED_BYTES
+    spoilt = small and database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)
+    if spoilt or damage_note(path).exists():
         error = sqlite3.DatabaseError("database disk image is malformed")
         error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
         raise error

@@ -8,7 +8,10 @@ from msgspec import Struct
 from voxgauge.measures import MEASURES, Part, pool
 from voxgauge.messages import Summary
 from voxgauge.results import Share, SpeechKind, add_share, mostly_connected
+from voxgauge.results import pool as pool_shares
 from voxgauge.store.origin import COUNTED, OTHER_VOICES, own_seconds
+
+_MOST_WORDS_IN_A_DRILL = 2
 
 
 def series_name(basis: str, kind: SpeechKind) -> str:
@@ -39,7 +42,8 @@ class Totals(Struct, omit_defaults=True):
         # Outside a session, other voices are only the rest of the household.
         harmless = ("no_speech", *(() if basis == "practice" else OTHER_VOICES))
         lost_s = sum(s for reason, s in unscored_s.items() if reason not in harmless)
-        connected = mostly_connected(summary.kinds)
+        kinds = _kinds(summary)
+        connected = mostly_connected(kinds)
         parts = {
             name: Part(value, own_s * fresh)
             for name, measure in MEASURES.items()
@@ -49,7 +53,7 @@ class Totals(Struct, omit_defaults=True):
         return cls(
             scores={
                 series_name(basis, kind): Share(share.score, share.speech_s * fresh)
-                for kind, share in summary.kinds.items()
+                for kind, share in kinds.items()
             },
             left_out_s={reason: s * fresh for reason, s in unscored_s.items()}
             | ({"overlap": overlap_s} if overlap_s else {}),
@@ -93,6 +97,14 @@ class Totals(Struct, omit_defaults=True):
 
     def measured_s(self, name: str, basis: str | None = None) -> float:
         return part.seconds if (part := self.part(name, basis)) else 0.0
+
+
+def _kinds(summary: Summary) -> Mapping[SpeechKind, Share]:
+    """A reading's kind follows its prompt. By its timing, a halting sentence would be `words`."""
+    if not (summary.words and summary.kinds):
+        return summary.kinds
+    kind: SpeechKind = "words" if len(summary.words) <= _MOST_WORDS_IN_A_DRILL else "connected"
+    return {kind: pool_shares(*summary.kinds.values())}
 
 
 def _add(sums: dict[str, float], more: Mapping[str, float]) -> None:
