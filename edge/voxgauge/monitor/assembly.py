@@ -28,7 +28,7 @@ from voxgauge.monitor.sessions import Sessions
 from voxgauge.monitor.setup_tasks import SetupTasks
 from voxgauge.monitor.views.lines import LineView
 from voxgauge.mqtt.address import Address, Login, tls_context
-from voxgauge.mqtt.home_assistant import BIRTH_TOPIC, discovery
+from voxgauge.mqtt.home_assistant import BIRTH_TOPIC, NEEDS_A_BROKER, discovery
 from voxgauge.mqtt.inbox import Inbox
 from voxgauge.mqtt.link import Link
 from voxgauge.mqtt.outbox import Outbox
@@ -86,8 +86,10 @@ def run_monitor(
 
             stack.enter_context(embedded_broker(settings.listen, login))
         link = _link(settings, login, device, inbox, recorder_wakeup)
-        first = min(scorer.specs.values(), key=lambda spec: not spec.trend)
-        announcements = discovery(device, first) if settings.home_assistant else None
+        specs = scorer.specs.values()
+        announcements = discovery(device, specs) if settings.home_assistant else None
+        if announcements and settings.broker is None and settings.listen.loopback:
+            log.warning(NEEDS_A_BROKER)
         receivers: list[Receiver] = [
             Publisher(link, device=device, patient=not source.live, announcements=announcements)
         ]
