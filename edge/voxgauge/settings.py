@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Iterator, Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -21,7 +21,6 @@ from voxgauge.models.backend import BackendKind
 from voxgauge.models.bundle import DEFAULT_MODEL, shipped_models
 from voxgauge.mqtt.address import DEVICE_ID, Address, Login
 from voxgauge.resample import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS
-from voxgauge.store import history_zone
 from voxgauge.system.state_folder import default_state_folder
 from voxgauge.system.time_zone import named_zone
 
@@ -138,8 +137,7 @@ def load_settings(
                 values = {key: values[key] for key in values.keys() - {other, "rate", "channels"}}
         values |= layer
     if time := values.get("recorded_at"):
-        folder = values.get("state_dir") or default_state_folder()
-        values["recorded_at"] = _past_time(time, values.get("time_zone") or history_zone(folder))
+        values["recorded_at"] = _recorded_at(time, values)
     return Settings(**values)
 
 
@@ -261,7 +259,7 @@ def _convert(key: str, value: Any, where: str) -> Any:
             if kind == Path | None:
                 return Path(value).expanduser()
             if kind == datetime | None:
-                return _time(value)
+                return value  # Read once every layer has had its say about the zone.
             if kind == ZoneInfo | None:
                 return named_zone(value.strip())
             if key == "backend":
@@ -286,18 +284,15 @@ def _web_address(text: str) -> Address:
     return Address("http", host, parts.port or DEFAULT_ADDRESS.port)
 
 
-def _time(text: str) -> datetime:
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError as error:
-        raise ValueError(f"{text!r} is not a time such as 2025-03-01T09:30") from error
-
-
-def _past_time(time: datetime, zone: ZoneInfo) -> datetime:
+def _recorded_at(text: str, values: Mapping[str, Any]) -> datetime:
     """A time without an offset is in the user's zone, which any layer may set."""
-    now = datetime.now(UTC)
-    if 1970 <= time.year <= now.year + 1:
-        local = time.replace(tzinfo=time.tzinfo or zone).astimezone(zone)
-        if local <= now:
-            return local
-    raise SettingsError(f"recorded_at: {time.isoformat()} is not between 1970 and now")
+    from voxgauge.recordings.dates import parse_time
+    from voxgauge.store import history_zone
+
+    zone = values.get("time_zone") or history_zone(
+        values.get("state_dir") or default_state_folder()
+    )
+    try:
+        return parse_time(text, zone)
+    except SettingsError as error:
+        raise SettingsError(f"recorded_at: {error}") from error

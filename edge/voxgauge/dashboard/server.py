@@ -30,13 +30,13 @@ def serve_dashboard(access: Access, relay: Relay, folders: dict[str, Path]) -> I
     """`folders` holds the state folders on this computer, by device."""
     # It logs each malformed request, and each browser that leaves without a goodbye.
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
-    listener, address = _listen(access.address)
+    bound, address = _listen(access.address)
     site, stop = Site(access, relay, Worker(), folders, address.port), asyncio.Event()
     loop = asyncio.new_event_loop()
 
     def run() -> None:
         with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            runner.run(_serve(site, listener, stop))
+            runner.run(_serve(site, bound, stop))
 
     thread = threading.Thread(target=run, name="dashboard", daemon=True)
     thread.start()
@@ -51,14 +51,14 @@ def serve_dashboard(access: Access, relay: Relay, folders: dict[str, Path]) -> I
             thread.join()
 
 
-async def _serve(site: Site, listener: socket.socket, stop: asyncio.Event) -> None:
+async def _serve(site: Site, bound: socket.socket, stop: asyncio.Event) -> None:
     server = HTTPServer(
         application(site),
         max_body_size=_LARGEST_REQUEST_BYTES,
         idle_connection_timeout=_PATIENCE_S,
         body_timeout=_PATIENCE_S,
     )
-    server.add_socket(listener)
+    server.add_socket(bound)
     await stop.wait()
     server.stop()
     if site.relay.watchers:
@@ -72,7 +72,7 @@ async def _serve(site: Site, listener: socket.socket, stop: asyncio.Event) -> No
 def _listen(chosen: Address | None) -> tuple[socket.socket, Address]:
     wanted = chosen or DEFAULT_ADDRESS
     try:
-        listener = _bind(wanted.host, wanted.port)
+        bound = _bind(wanted.host, wanted.port)
     except OSError as error:
         number = error.errno or 0
         cause = os.strerror(number) if number > 0 else error.strerror
@@ -80,12 +80,12 @@ def _listen(chosen: Address | None) -> tuple[socket.socket, Address]:
         if chosen:
             raise SettingsError(f"{fault}: give another --dashboard-listen") from error
         log.warning("%s, and takes a free port; --dashboard-listen gives it a fixed one", fault)
-        listener = _bind(wanted.host, 0)
-    return listener, Address("http", wanted.host, listener.getsockname()[1])
+        bound = _bind(wanted.host, 0)
+    return bound, Address("http", wanted.host, bound.getsockname()[1])
 
 
 def _bind(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    listener = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
-    listener.setblocking(False)
-    return listener
+    bound = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
+    bound.setblocking(False)
+    return bound

@@ -2,11 +2,12 @@
 
 import logging
 import math
+import sqlite3
 import ssl
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -183,9 +184,20 @@ def _reference_trials(
 def _open_store(settings: Settings, scorer: Scorer) -> Store:
     folder, limit_mb = settings.state_folder, settings.store_limit_mb
     store = Store(folder, zone=settings.time_zone, limit_mb=limit_mb, recover=True)
-    if trended := next((spec for spec in scorer.specs.values() if spec.trend), None):
-        store.note_trend_model(trended.name)
+    with suppress(sqlite3.OperationalError):  # A full disk must not stop the start.
+        if trended := next((spec for spec in scorer.specs.values() if spec.trend), None):
+            store.note_trend_model(trended.name)
+        if settings.broker:
+            store.note_connection(_connection(settings, store), scorer.specs)
     return store
+
+
+def _connection(settings: Settings, store: Store) -> dict[str, object]:
+    """What `erase` needs to clear the broker's retained topics."""
+    names = ("password_file", "ca_file", "cert_file", "key_file")
+    files = {name: path.absolute() for name in names if (path := getattr(settings, name))}
+    device = settings.id or store.default_device_id
+    return {"broker": settings.broker, "id": device, "username": settings.username, **files}
 
 
 def _plans(settings: Settings) -> PlanBook:
@@ -222,11 +234,12 @@ def _picked_channels(settings: Settings) -> str:
 def _origin(settings: Settings, source: Source) -> Origin:
     if source.live:
         return Origin(microphone=_microphone(settings, source))
+    name = settings.input.name if settings.input and not settings.piped else None
     audio = source.digest if isinstance(source, FileSource) else source.recording_id
     return Origin(
         microphone=_microphone(settings, source),
         recording=audio + _picked_channels(settings),
-        name=settings.input.name if settings.input and not settings.piped else None,
+        name=name and name.encode(errors="replace").decode(),
         began=source.time_at(0),
         dated=settings.recorded_at is not None,
         day_only=settings.recorded_day_only,

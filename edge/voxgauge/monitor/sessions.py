@@ -283,6 +283,7 @@ class Sessions:
 
     def _score(self, result: Result, score: float) -> Score:
         self._session_speech_s[result.model] += result.speech_s
+        hearing = self.specs[result.model].kind == "hearing"
         return Score(
             time=self._time_at(result.offset_s),
             model=result.model,
@@ -294,7 +295,7 @@ class Sessions:
             session_speech_s=self._session_speech_s[result.model] if self.session else None,
             left=result.left,
             right=result.right,
-            **(asdict(self._scorer.conditions) if result.ears else {}),
+            **(asdict(self._scorer.conditions) if hearing else {}),
             **_live_measures(result),
         )
 

@@ -71,7 +71,7 @@ class Summarizer:
             summaries += self.advance(result.offset_s)
             self._tallies[result.model].add(result)
             self._measures[result.model].add(result)
-            if not result.ears:  # Words and sentences are a matter of the speaker.
+            if self._specs[result.model].kind == "speech":  # Only a speaker has kinds of speech.
                 self._courses[result.model].add(result)
             checked = result.enrolled or result.reason == "other_speaker"
             if checked or result.score is not None:
