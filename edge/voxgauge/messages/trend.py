@@ -30,6 +30,7 @@ class MeasureTrend(Struct, frozen=True, kw_only=True):
     basis: Basis
     measure: str
     direction: Movement
+    doubt: Doubt | None
     recent: float
     baseline: float | None
     change: float | None

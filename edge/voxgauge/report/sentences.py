@@ -63,7 +63,9 @@ def visits(trend: Trend) -> str:
 def differences(source: Trend | Standing) -> list[tuple[str, Difference]]:
     """One day of daily practice says little, so days are compared only when they are visits."""
     found = {}
-    if source.recent_days == 1 and source.per_month:
+    if source.recent_days == 1 and (
+        source.change_interval or source.since_last == source.since_first
+    ):
         found["since the first visit"] = source.since_first
         if source.since_last != source.since_first:
             found["since the last visit"] = source.since_last
@@ -77,6 +79,7 @@ def measures(trends: Sequence[MeasureTrend]) -> str:
         if each.direction in ("rising", "falling"):
             moved[each.measure, each.direction].append(each)
     sentences = [_moved(*same) for same in moved.values()]
+    sentences += [_unconfirmed(each) for each in trends if each.doubt == "unconfirmed"]
     unsettled = {each.measure for each in trends if each.direction != "stable"}
     names = dict.fromkeys(each.measure for each in trends if each.measure not in unsettled)
     if names:
@@ -130,6 +133,14 @@ def _moved(trend: MeasureTrend, *alike: MeasureTrend) -> str:
     )
     caveat = " (it also follows the microphone's gain)" if measure.unit == "dBFS" else ""
     return f"{wording.measure_title(trend)} {verb} from {before} to {now}{also}{caveat}."
+
+
+def _unconfirmed(trend: MeasureTrend) -> str:
+    before = number(trend.baseline, MEASURES[trend.measure].decimals)
+    now = wording.amount(trend.recent, trend.measure)
+    return (
+        f"{wording.measure_title(trend)} went from {before} to {now}, which is not yet confirmed."
+    )
 
 
 def _listed(phrases: Sequence[str], last: str = "and") -> str:

@@ -25,7 +25,9 @@ _AGREEMENT = 0.7
 # One odd visit is likelier than the normal curve says, so one or two must be further out.
 _PER_LACKING_DAY = 0.4
 # A change from the early days must also show against the baseline, at this lenient level.
-_Z_FLOOR = 1.28
+_Z_FLOOR = 0.7
+_Z_SLOPE = 4.0
+_SLOPE_DAYS = range(6, 21)  # The length of a course of therapy, in counted days.
 _Z_SUSPECTED = 2.58
 # A direction holds until the change is down to this part of the floor, so it cannot flicker.
 _RELEASE = 0.7
@@ -105,9 +107,18 @@ def compare(days: Days) -> Comparison:
             threshold = np.where(helps, np.clip(together, floor, threshold), threshold)
             agreed |= helps
 
+    # A steady course may be slow enough that no few days stand out from those before them.
+    slope, slope_uncertainty = days.slope(start, end)
+    steep = student_t(_Z_SLOPE, freedom) * deviation * np.sqrt(slope_uncertainty)
+    latest = np.minimum(np.maximum(end - FEWEST_RECENT_DAYS, earliest), first)
+    drifted = (side * slope > steep) & np.isin(end, _SLOPE_DAYS) & most_beyond(latest, smallest)
+    threshold, agreed = np.where(drifted, floor, threshold), agreed | drifted
+
     called, kept = judged & agreed & (size > threshold), size > _RELEASE * floor
     rising, falling = (_held(called & (side == sign), kept & (side == sign)) for sign in (1, -1))
     far = size > np.maximum(student_t(_Z_SUSPECTED, freedom) * deviation * spread, smallest)
+    far &= most_beyond(first, smallest)
+    far |= np.minimum(*away[:2]) > threshold  # Two days in a row.
     day_margin = student_t(Z_INTERVAL, freedom) * deviation
     return Comparison(
         variation=variation,
@@ -122,7 +133,7 @@ def compare(days: Days) -> Comparison:
         threshold=threshold,
         direction=rising.astype(np.int64) - falling,
         thin=days.weight(first, end) < _LEAST_WEIGHT,
-        suspected=judged & far & most_beyond(first, smallest) & ~rising & ~falling,
+        suspected=judged & far & ~rising & ~falling,
     )
 
 

@@ -78,12 +78,13 @@ def _precedence(series: Series) -> tuple[int, int, date, float]:
 
 
 def _measure(series: Series, today: date) -> MeasureTrend:
-    point = series.points[-1]
+    point, standing = series.points[-1], series.standing.on(today)
     return MeasureTrend(
         task=series.task,
         basis=series.basis,
         measure=str(series.measure),
-        direction=cast("Movement", series.standing.on(today).direction),
+        direction=cast("Movement", standing.direction),
+        doubt=standing.doubt,
         recent=point.score if point.recent is None else point.recent,
         baseline=series.baseline.score if series.baseline else None,
         change=point.change,

@@ -45,6 +45,17 @@ class Days:
         """The variance of a stretch's mean, over that of one long day."""
         return 1 / self.weight(first, end) + 1 / self.independent(first, end) - 1 / (end - first)
 
+    def slope(self, first: Indices, end: Indices) -> tuple[Values, Values]:
+        """Of a straight line through a stretch, per day, and its variance as in `uncertainty`."""
+        ages = self.numbers - self.numbers[0]
+        age, square, product = (
+            sums[..., end] - sums[..., first]
+            for sums in (running(self.weights * ages * each) for each in (1, ages, self.values))
+        )
+        reach = np.maximum(square - age**2 / self.weight(first, end), 1e-9)
+        crowding = (end - first) / self.independent(first, end)
+        return (product - age * self.mean(first, end)) / reach, crowding / reach
+
 
 class Variation:
     """Measured from the steps between nearby days, less their mean, so that a drift adds none."""

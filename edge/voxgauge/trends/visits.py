@@ -4,10 +4,11 @@ import numpy as np
 from msgspec import Struct
 
 from voxgauge.messages.trend import Difference
-from voxgauge.trends.comparison import VISIT_GAP_DAYS, Z_INTERVAL
+from voxgauge.trends.comparison import Z_INTERVAL
 from voxgauge.trends.variation import Days, Variation, student_t
 
 _MONTH_DAYS = 365.25 / 12
+_SHORTEST_SLOPE_DAYS = 21  # A month's slope from fewer would be mostly extrapolation.
 _SLOPE_DAYS = 366
 _FEWEST_SLOPE_DAYS = 3  # Counted ones. It reaches further back than a year to find them.
 
@@ -29,7 +30,7 @@ def compare_visits(days: Days, variation: Variation) -> Visits:
         uncertainty = 1 / days.weights[index] + 1 / days.weights[last]
         return _difference(days.values[last] - days.values[index], margin * np.sqrt(uncertainty))
 
-    apart = days.numbers[last] - days.numbers[0] >= VISIT_GAP_DAYS
+    apart = days.numbers[last] - days.numbers[0] >= _SHORTEST_SLOPE_DAYS
     return Visits(
         since_first=since(0),
         since_last=since(last - 1),
@@ -42,17 +43,13 @@ def _slope(days: Days, deviation: float, freedom: float) -> Difference:
     count = len(days.numbers)
     first = int(np.searchsorted(days.numbers, days.numbers[-1] - _SLOPE_DAYS))
     first = max(min(first, count - _FEWEST_SLOPE_DAYS), 0)
-    weights, values = days.weights[first:], days.values[first:]
-    months = (days.numbers[first:] - days.numbers[-1]) / _MONTH_DAYS
-    months -= np.average(months, weights=weights)
-    reach = weights @ months**2
-    slope = weights @ (months * values) / reach
-    residuals = values - np.average(values, weights=weights) - slope * months
+    slope, uncertainty = days.slope(np.array(first), np.array(count))
+    weights, rest = days.weights[first:], days.values[first:] - slope * days.numbers[first:]
+    residuals = rest - np.average(rest, weights=weights)
     # A course that is no straight line leaves the slope less sure than the daily variation says.
-    variance = max(deviation**2, weights @ residuals**2 / max(len(values) - 2, 1))
-    crowding = len(values) / days.independent(np.array(first), np.array(count))
-    error = np.sqrt(variance * crowding / reach)
-    return _difference(slope, float(student_t(Z_INTERVAL, np.array(freedom)) * error))
+    variance = max(deviation**2, weights @ residuals**2 / max(len(weights) - 2, 1))
+    margin = student_t(Z_INTERVAL, np.array(freedom)) * np.sqrt(variance * uncertainty)
+    return _difference(float(slope) * _MONTH_DAYS, float(margin) * _MONTH_DAYS)
 
 
 def _difference(change: float, margin: float) -> Difference:

@@ -16,6 +16,7 @@ from support.records import EPOCH, MICROPHONE, session, summary
 from voxgauge import Scorer
 from voxgauge.dashboard.history_page import stored_history
 from voxgauge.report import report_csv, report_html
+from voxgauge.results import SoundCount
 from voxgauge.store import Origin, Store
 from voxgauge.system.state_folder import claim_state_folder
 from voxgauge.trends import History, fill_simulated
@@ -129,6 +130,15 @@ def test_days_of_vowels_are_practice_and_homework(tmp_path):
     assert "counted on 3 of 4 days" in page and "left out</h2>" not in page
     assert "Hold “ah” 6 12 1 of 4" in words(page)
     assert rows(report_csv(history))[0]["longest_vowel_s"] == "9.0"
+
+
+def test_the_sounds_that_fail_are_listed_with_their_counts(tmp_path):
+    sounds = {"S": SoundCount(10, 7), "M": SoundCount(100, 0)}
+    history = filled(tmp_path, [session(day, task="reading", sounds=sounds) for day in range(8)])
+    page = report_html(history, last=date(2025, 3, 8))
+    assert "s as in sun 56 of 80 70%" in words(page) and "m as in man" not in page
+    assert "s as in sun (56 of 80)" in opening(page)
+    assert "Too little has been read" in report_html(history, last=date(2025, 3, 1))
 
 
 def test_a_history_of_old_imports_opens_on_all_of_it(tmp_path):

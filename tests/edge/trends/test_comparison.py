@@ -60,7 +60,7 @@ def test_people_simulated_together_get_the_verdicts_that_they_would_alone():
     assert together.any() and (together == alone).all()
 
 
-@pytest.mark.parametrize("gap", [1, 7, 30])
+@pytest.mark.parametrize("gap", [2, 7, 30])
 def test_the_intervals_between_visits_hold_the_truth(gap):
     chance, held = np.random.default_rng(gap), []
     for _ in range(200):

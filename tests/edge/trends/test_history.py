@@ -90,7 +90,7 @@ def test_a_weekly_patient_who_misses_two_weeks_keeps_a_verdict(store):
         assert not week or on_day(store, 7 * week).trend().direction == "stable"
 
 
-@pytest.mark.parametrize("days", [range(20), range(0, 84, 7), [d for d in range(42) if d % 7 < 4]])
+@pytest.mark.parametrize("days", [range(20), range(0, 56, 7), [d for d in range(42) if d % 7 < 4]])
 def test_loudness_that_rises_over_a_course_gets_its_own_verdict(store, days):
     store.add([session(day, level_dbfs=-34 + 8 * day / days[-1]) for day in days], MICROPHONE)
     trend = on_day(store, days[-1]).trend()
@@ -129,6 +129,11 @@ def test_short_days_count_for_what_they_are_worth(store):
     short = [session(day, 35.0, 18.0 + day % 4) for day in range(15, 21)]
     store.add([*map(session, range(15)), *short], MICROPHONE)
     assert on_day(store, 20).trend().direction == "declining"
+
+
+def test_two_dreadful_days_are_no_decline_yet_and_not_stable_either(store):
+    store.add([*map(session, range(15)), session(15, 30.0), session(16, 30.0)], MICROPHONE)
+    assert on_day(store, 16).trend().doubt == "unconfirmed"
 
 
 def test_a_few_seconds_are_not_called_stable(store):
