@@ -150,6 +150,10 @@ def main():
         glides(held[::2], rooms)
     if arguments.only in (None, "syllables"):
         syllables(drills[::2], rooms)
+    talk = [soundfile.read(path, 15 * RATE)[0] for path in sorted(arguments.corpus.rglob("B1.*"))]
+    for task in ("vowel", "glide"):
+        mistaken = sum(bool(outcome(task, each).repetitions) for each in talk)
+        print(f"{task}: found in {mistaken} of {len(talk)} readings of 15 s")
     for task, recordings in (("vowel", held), ("glide", held), ("syllables", drills)):
         began = time.process_time()
         for samples in recordings[:5]:

@@ -40,6 +40,8 @@ def play(clips):
 
 
 def enrol(clips):
+    scorer.reset()
+    scorer.set_task(None)
     scorer.set_profile(None)
     scorer.collect(enrolment := Enrolment())
     play(clips)
@@ -133,7 +135,8 @@ def exercises(folder):
     sessions = [path.parent for path in sorted(folder.rglob("VA1.*"))]
     counts = defaultdict(list)
     for index, session in enumerate(sessions):
-        if not enrol([read(path) for path in sorted(session.glob("B?.*"))] or [np.zeros(RATE)]):
+        readings = [read(path) for path in sorted(session.glob("B?.*"))]
+        if not readings or not enrol(readings[:1]):
             continue
         others = [each for each in sessions if each.parent != session.parent][index % 5 :: 5]
         for source in [session, *others]:

@@ -68,8 +68,10 @@ class SpeechScorer:
         self._profile, self._microphone, self._encoder = profile, microphone, encoder
         calibration = profile and profile.calibration(microphone)
         self._spl_offset_db = calibration.offset_db if calibration else None
-        for each in [*self._models, *([self.task] if self.task else [])]:
-            each.spl_offset_db = self._spl_offset_db
+        for model in self._models:
+            model.spl_offset_db = self._spl_offset_db
+        if self.task:
+            self.task.spl_offset_db = self._spl_offset_db
         self.collect(self._collector)
 
     def set_task(self, task: Task | None, prompt: str | None, *, live: bool) -> None:

@@ -11,14 +11,15 @@ FRAME_S = HOP / SAMPLE_RATE
 SPAN = 1600
 _CANDIDATES = 6
 # The columns of a frame: powers, the best correlation, and pitches in semitones above 1 Hz.
-POWER, SONORITY, PERIODICITY = range(3)
-BANDS = slice(3, 9)
-PITCHES = slice(9, 9 + _CANDIDATES)
+POWER, SONORITY, LOUDNESS, PERIODICITY = range(4)
+BANDS = slice(4, 10)
+PITCHES = slice(10, 10 + _CANDIDATES)
 STRENGTHS = slice(PITCHES.stop, PITCHES.stop + _CANDIDATES)
 WIDTH = STRENGTHS.stop
 BAND_EDGES_HZ = (50, 400, 800, 1300, 2000, 2800, 4000)
 # The periodicity of a voice, and of its roughest moments.
 VOICED, ROUGHEST = 0.45, 0.33
+LOWEST_VOICE = 12 * np.log2(62)  # Under it lies the hum of the mains.
 
 _LOWEST_HZ, _HIGHEST_HZ = 57, 1150
 _LENGTH, _FFT = 800, 1152
@@ -40,8 +41,10 @@ def _band_weights() -> Floats:
     hz = np.fft.rfftfreq(len(_SHORT), 1 / SAMPLE_RATE)
     # Vowels have their first two formants here, and the closures between them have little.
     sonorous = np.interp(hz, [150, 400, 2000, 3000], [0, 1, 1, 0])
+    # Rumble and hum can have as much power as a voice, but are far less loud.
+    loud = (hz**2 / (hz**2 + 200**2)) ** 2
     bands = np.digitize(hz, BAND_EDGES_HZ)[:, None] == np.arange(1, len(BAND_EDGES_HZ))
-    return np.column_stack([np.ones_like(hz), sonorous, bands]).astype(np.float32)
+    return np.column_stack([np.ones_like(hz), sonorous, loud, bands]).astype(np.float32)
 
 
 _BAND_WEIGHTS = _band_weights()
@@ -68,7 +71,7 @@ def analyse(rows: Floats) -> Floats:
     """Frames shaped (rows, WIDTH)."""
     frames = np.empty((len(rows), WIDTH), np.float32)
     powers = np.abs(np.fft.rfft(middle(rows, len(_SHORT)) * _SHORT)) ** 2 @ _BAND_WEIGHTS + 1e-14
-    frames[:, :PERIODICITY], frames[:, BANDS] = powers[:, :2], powers[:, 2:]
+    frames[:, :PERIODICITY], frames[:, BANDS] = np.hsplit(powers, [PERIODICITY])
     spectra = np.abs(np.fft.rfft(middle(rows, _LENGTH) * _WINDOW, _FFT)) ** 2
     lagged = np.fft.irfft(spectra * _PITCHED)
     correlation = lagged[:, _LAGS] / (lagged[:, :1] * _TAPER + 1e-12)
@@ -84,7 +87,7 @@ def analyse(rows: Floats) -> Floats:
     return frames
 
 
-def peaks(curves: Floats) -> tuple[Floats, Floats]:
+def peaks(curves: np.ndarray) -> tuple[Floats, Floats]:
     """For each inner point, the shift and height of its parabola's top, or 0 and -1 off a peak."""
     before, at, after = curves[:, :-2], curves[:, 1:-1], curves[:, 2:]
     is_peak = (at > before) & (at >= after)

@@ -14,6 +14,7 @@ from voxgauge.results import Outcome, Take
 from voxgauge.tasks import contour
 from voxgauge.tasks.contour import (
     FRAME_S,
+    LOUDNESS,
     PERIODICITY,
     POWER,
     ROUGHEST,
@@ -132,7 +133,7 @@ class Exercise(TaskMeter, ABC):
         self._frames = np.concatenate([self._frames, self.analyse(self._framer.push(samples))])
         latest = self._frames[-_FLOOR_FRAMES:]
         if len(latest) == _FLOOR_FRAMES and not final and is_background(latest):
-            self._floor = min(self._floor, float(latest[:, POWER].mean()))
+            self._floor = min(self._floor, float(latest[:, LOUDNESS].mean()))
         voiced, count = self._voiced(), len(self._frames)
         done, self._open = max(count - _KEPT_QUIET, 0), None
         for start, end in runs(voiced, bridged=self.longest_break):
@@ -151,8 +152,9 @@ class Exercise(TaskMeter, ABC):
         self._frames, self._first = self._frames[count:], self._first + count
 
     def _voiced(self) -> np.ndarray:
-        power = self._frames[:, POWER]
+        power = self._frames[:, LOUDNESS]
         periodic = self._frames[:, PERIODICITY] > ROUGHEST
+        periodic &= self._frames[:, contour.PITCHES.start] > contour.LOWEST_VOICE
         floor = self._floor if math.isfinite(self._floor) else 0.0
         # Noise is weakly periodic by chance, so a rough voice must stand well clear of it.
         margin = np.where(self._frames[:, PERIODICITY] > _CLEAN, _CLEAN_MARGIN, _ROUGH_MARGIN)
@@ -177,8 +179,8 @@ class Exercise(TaskMeter, ABC):
             return None
         power = float(frames[voiced, POWER].mean())
         values["level_dbfs"] = level = 10 * math.log10(power)
-        if _QUIETEST_POWER / 100 < self._floor < power:
-            values["snr_db"] = 10 * math.log10(power / self._floor)
+        if _QUIETEST_POWER / 100 < self._floor < (loud := frames[voiced, LOUDNESS].mean()):
+            values["snr_db"] = 10 * math.log10(loud / self._floor)
         take = Take(
             start_s=(self._first + start) * FRAME_S,
             duration_s=(end - start) * FRAME_S,

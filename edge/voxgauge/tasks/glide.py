@@ -9,10 +9,11 @@ from voxgauge.tasks.exercise import Exercise
 from voxgauge.tasks.sustained import is_hum, restlessness_db
 
 # In frames.
-_SHORTEST, _SHORTEST_PIECE = 40, 12
+_SHORTEST, _SHORTEST_PIECE = 50, 12
 _LARGEST_STEP_SEMITONES = 1.0
 _LEAST_SMOOTH_SHARE = 0.6
-_MOST_RESTLESS_DB = 5.0
+# The shorter a sound, the steadier it must be not to pass for a word.
+_LENGTHS, _MOST_RESTLESS_DB = (50, 200), (2.0, 5.0)
 _WIDER_THAN_A_WORD_SEMITONES = 10.0
 _OCTAVE_WITHIN_SEMITONES = 1.5
 
@@ -33,9 +34,8 @@ class GlideMeter(Exercise):
         pitches = np.concatenate([_median_of_three(each) for each in _rejoined(pieces)])
         # In a quick glide the spectrum moves as in talk, but the pitch never breaks.
         unbroken = len(pieces) == 1 and np.ptp(pitches) > _WIDER_THAN_A_WORD_SEMITONES
-        if (restlessness_db(frames) > _MOST_RESTLESS_DB and not unbroken) or is_hum(
-            frames, pitches
-        ):
+        limit_db = np.interp(len(frames), _LENGTHS, _MOST_RESTLESS_DB)
+        if (restlessness_db(frames) > limit_db and not unbroken) or is_hum(frames, pitches):
             return None
         return {
             "repetitions": 1,

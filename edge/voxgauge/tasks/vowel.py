@@ -14,8 +14,8 @@ _SHORTEST = 50  # Frames.
 _LEAST_VOICED_SHARE = 0.5
 # The shorter a sound, the steadier it must be not to pass for a word.
 _LENGTHS, _MOST_RESTLESS_DB = (50, 150), (1.5, 3.5)
-# A tremor is as restless as talk, but talk is not voiced throughout for this long.
-_TREMOR_LENGTH, _TREMOR_VOICED_SHARE, _TREMOR_RESTLESS_DB = 300, 0.92, 7.0
+# A tremor moves the loudness as talk does, but talk is not voiced throughout for this long.
+_TREMOR_LENGTH, _TREMOR_VOICED_SHARE = 300, 0.92
 _ON_ONE_NOTE_SHARE = 0.8
 
 
@@ -38,9 +38,8 @@ class VowelMeter(Exercise):
         limit_db = float(np.interp(len(frames), _LENGTHS, _MOST_RESTLESS_DB))
         on_one_note = np.mean(np.abs(pitches - np.median(pitches)) < 1) > _ON_ONE_NOTE_SHARE
         long = len(frames) >= (_LENGTHS[1] if on_one_note else _TREMOR_LENGTH)
-        if long and voiced.mean() >= _TREMOR_VOICED_SHARE:
-            limit_db = _TREMOR_RESTLESS_DB
-        if restlessness_db(frames) > limit_db or is_hum(frames, pitches):
+        unbroken = bool(long and voiced.mean() >= _TREMOR_VOICED_SHARE)
+        if restlessness_db(frames, colour_only=unbroken) > limit_db or is_hum(frames, pitches):
             return None
         return {
             "repetitions": 1,

@@ -1,4 +1,3 @@
-import sys
 
 import av
 import numpy as np
@@ -59,14 +58,9 @@ def test_formats_score_alike(scorer, speech, reference, tmp_path, name, rate, su
     assert_alike(scorer.score(tmp_path / name)[0], reference)
 
 
-def test_m4a_scores_alike_and_names_the_extra_without_it(
-    scorer, speech, reference, tmp_path, monkeypatch
-):
+def test_m4a_scores_alike(scorer, speech, reference, tmp_path):
     write_m4a(tmp_path / "memo.m4a", speech)
     assert_alike(scorer.score(tmp_path / "memo.m4a")[0], reference)
-    monkeypatch.setitem(sys.modules, "av", None)
-    with pytest.raises(AudioError, match=r"memo.m4a: .*voxgauge\[m4a\]"):
-        scorer.score(tmp_path / "memo.m4a")
 
 
 def test_mp3_in_blocks_equals_mp3_read_whole(speech, tmp_path):

@@ -5,10 +5,14 @@ import pytest
 import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from scipy import signal
 
 from voxgauge import AudioError, BundleError, Scorer
+from voxgauge.models.backend import CPU
 from voxgauge.models.bundle import Bundle, shipped_models
+from voxgauge.scoring.runner import Runner
+from voxgauge.scoring.speech import SpeechScorer
 from voxgauge.scoring.verdict import Tally
 
 RATE = 16_000
@@ -167,3 +171,15 @@ def test_a_block_with_other_channels_is_refused_and_changes_nothing():
 def test_models_must_be_given_and_distinct(models):
     with pytest.raises(BundleError, match="different names"):
         Scorer(models=models)
+
+
+def test_a_networks_no_speech_is_obeyed_whatever_the_bundles_gates(speech, monkeypatch):
+    bundle = Bundle.find("clarity")
+    run = Runner.run
+    monkeypatch.setattr(Runner, "run", lambda *a: run(*a) | {"no_speech": [1], "weight": [3]})
+    bundle = Bundle(bundle.folder, replace(bundle.spec, gates=()))
+    path = SpeechScorer([bundle], CPU, measures=True)
+    path.reset(RATE, 0)
+    found = Tally(bundle.spec.scale, path.push(speech[: 5 * RATE, None]) + path.flush()).verdict()
+    assert (found.score, found.reason) == (None, "no_speech")
+    assert found.unscored_s["no_speech"] > 2

@@ -43,3 +43,11 @@ def test_the_rough_start_of_a_held_vowel_gives_no_severity():
 
 def test_a_strangers_few_mistaken_seconds_give_no_score():
     assert verdict((100, 1.7), ("other_speaker", 42)).reason == "other_speaker"
+
+
+def test_scores_scattered_through_a_declined_drill_give_no_verdict():
+    assert verdict(*[(40, 0.9), ("no_speech", 2)] * 5).reason == "no_speech"
+
+
+def test_a_few_declined_windows_leave_words_their_score():
+    assert verdict(*[(40, 0.6), (40, 0.6), ("no_speech", 0.5)] * 5).score == pytest.approx(40)

@@ -43,7 +43,7 @@ def fit_space(
 def _vectors(
     speech: Floats, encoder: Encoder, acoustics: Acoustics, rng: Generator
 ) -> Iterator[Floats]:
-    """From pieces of it, as if from other days: in other acoustics, and a little higher or lower."""
+    """From pieces, as if from other days: in other acoustics, and a little higher or lower."""
     for day in range(int(np.clip(len(speech) // _PIECE_SAMPLES, 3, 12))):
         start = rng.integers(max(len(speech) - _PIECE_SAMPLES, 1))
         piece = speech[start : start + _PIECE_SAMPLES]
