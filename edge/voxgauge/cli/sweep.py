@@ -37,9 +37,9 @@ _MOST_UNHEARD = 5
     "--snr",
     "snrs",
     multiple=True,
-    default=["-10:15:5"],
+    default=["-15:10:5"],
     metavar="DB",
-    help="As -5,0,5 or FROM:TO:STEP. Default: -10:15:5.",
+    help="As -5,0,5 or FROM:TO:STEP. Default: -15:10:5.",
 )
 @click.option("--output", "-o", type=Path, default="sweep", metavar="DIR", help="Default: sweep.")
 @click.option(

@@ -20,10 +20,10 @@ def cells(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
         [
             each.setting,
             str(each.trials),
-            _shown(each.srt_db, ".1f"),
-            _shown(each.benefit_db, "+.1f"),
+            _shown(each.srt_db, "z.1f"),
+            _shown(each.benefit_db, "+z.1f"),
             _shown(each.mean, f".{places}f"),
-            _shown(each.difference, f"+.{places}f"),
+            _shown(each.difference, f"+z.{places}f"),
             "-"
             if each.p_value is None
             else "<0.001"
@@ -90,15 +90,15 @@ def _verdict(setting: Setting, baseline: str, places: int) -> str:
     form, unit = (".1f", " dB") if setting.benefit_db else (f".{places}f", " in mean score")
     if setting.real is None or found.low is None or found.high is None:
         return (
-            f"{setting.setting} differs from {baseline} by {found.value:+{form}}{unit}, but more"
+            f"{setting.setting} differs from {baseline} by {found.value:+z{form}}{unit}, but more"
             " sentences are needed to tell whether that is real."
         )
     if not setting.real:
         several = "" if found.low <= 0 <= found.high else " once the other settings are allowed for"
         return (
             f"{setting.setting} is not shown to differ from {baseline}{several}:"
-            f" {found.value:+{form}}{unit}"
-            f" (95% interval {found.low:+{form}} to {found.high:+{form}})."
+            f" {found.value:+z{form}}{unit}"
+            f" (95% interval {found.low:+z{form}} to {found.high:+z{form}})."
         )
     low, high = sorted([abs(found.low), abs(found.high)])
     return (

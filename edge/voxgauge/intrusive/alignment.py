@@ -141,10 +141,11 @@ def _refined(pattern: Floats, flat: Floats, lag: int, reach: int) -> Match:
         before, top, after = peaks[best - 1 : best + 2]
         drift += float(step * (after - before) / (2 * (2 * top - before - after) + 1e-20))
     shares = correlations[np.arange(count), starts[best] + at] * np.sign(sums[best, at])
-    usual = np.argsort(shares)[: count - min(_LUCKY_SEGMENTS, count // 4)]
-    certainty = shares[usual].sum() / np.sqrt(energies[usual].sum()) / _CHANCE
-    # Sentences that are synthesised, or joined from recorded words, share whole words.
     weights = energies.sum(axis=1)
+    spoken = int(weights.sum() ** 2 / np.sum(weights**2))
+    usual = np.argsort(shares)[: count - min(_LUCKY_SEGMENTS, max(spoken // 4, 1))]
+    certainty = shares[usual].sum() / np.sqrt(weights[usual].sum()) / _CHANCE
+    # Sentences that are synthesised, or joined from recorded words, share whole words.
     weak, strong = np.quantile(
         shares / np.sqrt(weights) / _CHANCE, [0.4, 0.9], weights=weights, method="inverted_cdf"
     )

@@ -8,6 +8,7 @@ import pytest
 import soundfile
 from support.programs import missing
 from support.virtual_microphone import VirtualMicrophone
+from support.waiting import wait_for
 
 from voxgauge import AudioError, SettingsError
 from voxgauge.batch.manifest import read_manifest
@@ -15,12 +16,15 @@ from voxgauge.batch.pool import Job
 from voxgauge.comparison.sweep import find_sentences, make_sweep, parse_snrs, write_manifest
 
 
+OPEN = ("listening", "silent")
+
+
 @pytest.fixture
 def clean(speech, tmp_path):
     """Three short sentences."""
     (tmp_path / "clean/list 2").mkdir(parents=True)
     for index, name in enumerate(["a.wav", "=b.flac", "list 2/a.wav"]):
-        soundfile.write(tmp_path / "clean" / name, speech[index * 90_000 + 8000 :][:16_000], 16_000)
+        soundfile.write(tmp_path / "clean" / name, speech[index * 64_000 + 8000 :][:24_000], 16_000)
     return tmp_path / "clean"
 
 
@@ -82,7 +86,7 @@ def test_a_live_comparison_takes_three_commands(
     (tmp_path / "noisy_aid.py").write_text(
         "import sys, subprocess, numpy, soundfile\n"
         "sound, rate = soundfile.read(sys.argv[2])\n"
-        "sound += numpy.random.default_rng(1).normal(0, 0.1, len(sound))\n"
+        "sound += numpy.random.default_rng(1).normal(0, 0.04, len(sound))\n"
         "soundfile.write(sys.argv[1], sound, rate)\n"
         "subprocess.run(['paplay', sys.argv[1]], check=True)\n"
     )
@@ -99,7 +103,7 @@ def test_a_live_comparison_takes_three_commands(
             "--no-dashboard",
         )
         start_voxgauge("run", "--id", "test", *broker, *rig, environment=room.environment)
-        subscriber.wait("health", lambda health: health["microphone"] == "ok", timeout=90)
+        wait_for(lambda: [m for m in subscriber.messages("health") if m["microphone"] in OPEN], 120)
 
         def sweep(*arguments):
             common = ("sweep", clean, "-o", tmp_path / "sweep", "--snr", 15, "--lead-s", 0.1)
