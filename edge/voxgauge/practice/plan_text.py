@@ -1,6 +1,7 @@
 """A plan's YAML, to and from plain data."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -30,8 +31,15 @@ def load_yaml(content: str | bytes) -> object:
     """Nested lists and mappings of text. Raises SettingsError, naming the line."""
     if len(content) > LARGEST_BYTES:
         raise SettingsError(TOO_LARGE)
-    # Tabs, and the spaces in text copied from a web page, look right and are not YAML.
-    text = _decoded(content).replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)
+    # Text copied from a web page brings spaces and fences that look right and are not YAML.
+    text = re.sub("(?m)^```.*", "", _decoded(content).replace("\N{NO-BREAK SPACE}", " "))
+    if "\t" in text:  # Nor are tabs, whose width depends on the editor.
+        with suppress(SettingsError):
+            return _load(text.expandtabs(2))
+    return _load(text.expandtabs(4))
+
+
+def _load(text: str) -> object:
     try:
         return yaml.load(text, _Loader)
     except yaml.YAMLError as error:

@@ -52,6 +52,8 @@ NOON = datetime(2026, 3, 2, 12, tzinfo=UTC)
         TEXT.replace("\n", "\r\n").encode(),
         TEXT.replace("  ", "\N{NO-BREAK SPACE} ").encode(),
         TEXT.replace("    ", "\t").encode(),
+        TEXT.replace("  ", "\t").encode(),
+        f"```yaml\n{TEXT}```\n".encode(),
         TEXT.replace("task: vowel", "Task: Vowel").encode(),
         TEXT.replace("task: vowel\n    count:", "vowel:").encode(),
         TEXT.replace("loudness_db_spl: 72.5", "Loudness dB SPL: 72,5 dB").encode(),
