@@ -27,6 +27,7 @@ RULES = {
     "collector": [
         "read voxgauge/+/status",
         "read voxgauge/+/summary/+",
+        "read voxgauge/+/removed",
         "read voxgauge/+/health",
         "read voxgauge/+/trend",
         "write voxgauge/+/command",

@@ -11,12 +11,13 @@ from paho.mqtt.enums import CallbackAPIVersion
 from support.fleet import FleetBroker
 from support.waiting import wait_for
 
+from voxgauge.messages import TOPICS
 from voxgauge.models.bundle import Bundle
 from voxgauge.mqtt.address import tls_context
 from voxgauge.mqtt.home_assistant import BIRTH_TOPIC, discovery
 
-COLLECTED = ("status", "summary/cnn", "trend", "health")
-LEAVES = (*COLLECTED, "score/cnn", "unscored", "session", "setup")
+COLLECTED = ("status", "summary/cnn", "removed", "trend", "health")
+LEAVES = ("status", *(topic.leaf("cnn") for topic in TOPICS.values()))
 # Names that begin alike, and that discovery must escape.
 DEVICES = ("ann", "ann.b", "ann_b", "annex")
 

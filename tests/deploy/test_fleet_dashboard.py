@@ -69,6 +69,7 @@ def answer(url, title, device="ann"):
     span = r"\1 BETWEEN '2025-02-01T00:00:00Z' AND '2025-04-01T00:00:00Z'"
     text = re.sub(r"\$__timeFilter\((\w+)\)", span, QUERIES[title])
     text = text.replace("${device:sqlstring}", f"'{device}'").replace("${model:sqlstring}", "'cnn'")
+    text = text.replace("${measure:sqlstring}", "'pitch_range_semitones'")
     assert "$" not in text
     return query(url, text)
 
@@ -94,19 +95,21 @@ def test_the_fleet(grafana):
 
 def test_scores_are_weighted_by_speech_and_only_like_is_pooled(grafana):
     assert sorted(answer(grafana, "Daily score")) == [
-        (DAY, "enrolled voice, connected, version 1", 70),
-        (DAY, "enrolled voice, connected, version 2", 10),
-        (DAY, "sessions, words, version 1", 50),
-        (DAY, "unverified voice, connected, version 1", 95),
+        (DAY, "enrolled voice, speech, connected, version 1", 70),
+        (DAY, "enrolled voice, speech, connected, version 2", 10),
+        (DAY, "sessions, speech, words, version 1", 50),
+        (DAY, "unverified voice, speech, connected, version 1", 95),
     ]
 
 
 def test_the_rest_of_a_device(grafana):
     assert answer(grafana, "model") == [("cnn",), ("lstm",)]
     assert sorted(answer(grafana, "Speech heard")) == [(DAY, "scored", 273), (DAY, "too_noisy", 5)]
-    for title, mean in {"Speaking rate": 3.5, "Pitch range": 6.5, "Loudness": -14.5}.items():
-        assert answer(grafana, title) == [(DAY, "enrolled voice", mean)]
-    assert [row[1:3] for row in answer(grafana, "Sessions")] == [("<b>", 50)]
+    for title, mean in {"Speaking rate": 3.5, "Measure: $measure": 6.5, "Loudness": -3.94}.items():
+        assert answer(grafana, title) == [
+            (DAY, "enrolled voice, speech", pytest.approx(mean, abs=0.01))
+        ]
+    assert [row[1:4] for row in answer(grafana, "Sessions")] == [("<b>", "speech", 50)]
 
 
 def test_grafana_cannot_write(grafana):

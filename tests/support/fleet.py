@@ -70,6 +70,11 @@ def summary_message(name, seq, store="a", /, **fields):
     return f"voxgauge/{name}/summary/{message['model']}", msgspec.json.encode(message)
 
 
+def removal_message(name, seq, revision=1):
+    fields = {"id": f"a{seq}", "seq": seq, "revision": revision}
+    return state_message(name, "removed", **fields)
+
+
 def state_message(name, kind="health", /, **fields):
     usual = {"outbox_depth": 0} if kind == "health" else {"model": "cnn"}
     message = {"schema": 1, "device": name, "time": datetime.now(UTC), **usual, **fields}

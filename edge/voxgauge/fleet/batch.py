@@ -1,14 +1,13 @@
 """Works out what a batch of reports changes, given what the database holds. No I/O."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from voxgauge.fleet.ledger import Ledger
 from voxgauge.fleet.reports import DeviceHealth, Refusal, Report
-from voxgauge.messages import Summary, Trend
-
-_ROUNDING = timedelta(milliseconds=1)
+from voxgauge.messages import Removal, Summary, Trend
+from voxgauge.store.revisions import Version
 
 
 class Device(Ledger, kw_only=True):
@@ -31,34 +30,24 @@ class Place(NamedTuple):
     seq: int
 
 
-class Span(NamedTuple):
-    start: datetime
-    end: datetime
-
-    def replaces(self, old: "Span") -> bool:
-        """A longer one completes an interrupted import, and a moved one has a corrected clock."""
-        growth = (self.end - self.start) - (old.end - old.start)
-        return growth > _ROUNDING or (growth >= -_ROUNDING and self.start != old.start)
-
-
 class Batch:
     """`stored` describes each summary that shares its id or its place with one in the batch."""
 
     def __init__(
-        self, devices: Iterable[Device], stored: Sequence[tuple[str, Place, Span]], now: datetime
+        self, devices: Iterable[Device], stored: Sequence[tuple[str, Place, Version]], now: datetime
     ) -> None:
         self.devices = {each.device: each for each in devices}
-        self.summaries: dict[tuple[str, str], Summary] = {}  # To be written, by device and id.
+        self.changes: dict[tuple[str, str], Summary | Removal] = {}  # By device and id.
         self.places = {(place.device, id_): place for id_, place, _ in stored}
         self._ids = {place: id_ for id_, place, _ in stored}
-        self._spans = {(place.device, id_): span for id_, place, span in stored}
+        self._versions = {(place.device, id_): version for id_, place, version in stored}
         self._now = now
 
     def add(self, report: Report) -> None:
         device, content = self.devices[report.device], report.content
         if not report.retained:
             device.seen_at = self._now
-        if isinstance(content, Summary):
+        if isinstance(content, Summary | Removal):
             self._add_summary(device, content)
         elif isinstance(content, DeviceHealth):
             self._add_health(device, content, retained=report.retained)
@@ -84,9 +73,11 @@ class Batch:
         if health.last_seq is not None and health.outbox_depth == 0:
             # A retained one comes after summaries that are newer than it is.
             last_seq = max(health.last_seq, device.newest_seq) if retained else health.last_seq
+            if health.revisions is not None and not retained:
+                device.note_revised(health.revisions, health.first_revised_seq, self._now)
             device.note_sent(health.first_seq or 1, last_seq, self._now)
 
-    def _add_summary(self, device: Device, summary: Summary) -> None:
+    def _add_summary(self, device: Device, summary: Summary | Removal) -> None:
         key, seq = (device.device, summary.id), summary.seq
         place, was = Place(device.device, device.generation, seq), self.places.get(key)
         if was and was.generation < place.generation and was.seq == seq and not device.lacks(seq):
@@ -98,6 +89,9 @@ class Batch:
                 place = place._replace(generation=device.generation)
             device.receive(seq, self._now)
         self._ids[place], self.places[key] = summary.id, place
-        span = Span(summary.start, summary.end)
-        if key not in self._spans or span.replaces(self._spans[key]):
-            self.summaries[key], self._spans[key] = summary, span
+        # Revisions count within one store, so what another store said does not stand in the way.
+        version, old = Version.of(summary), self._versions[key] if was == place else None
+        if old is None or version.replaces(old):
+            self.changes[key], self._versions[key] = summary, version
+            unseen = version.revision - (old.revision if old else 0)
+            device.revisions = (device.revisions or 0) + unseen

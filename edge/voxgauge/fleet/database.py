@@ -8,11 +8,12 @@ import msgspec
 import psycopg
 from msgspec.structs import asdict
 
-from voxgauge.fleet.batch import Batch, Device, Place, Span
+from voxgauge.fleet.batch import Batch, Device, Place
 from voxgauge.fleet.reports import Refusal, Report
 from voxgauge.fleet.schema import migrate
-from voxgauge.messages import Summary
+from voxgauge.messages import Removal, Summary
 from voxgauge.store.origin import basis_of
+from voxgauge.store.revisions import Version
 
 # A server that vanishes without closing the connection is noticed within a minute.
 _DEFAULTS = {
@@ -48,23 +49,25 @@ _LOCK_DEVICES = """
     ORDER BY device FOR UPDATE
 """
 _FIND_STORED = """
+    WITH known AS NOT MATERIALIZED (
+        SELECT id, coalesce(revision, 0), extract(epoch FROM end_time - start_time)::float8,
+            device, generation, seq FROM voxgauge.summaries
+        UNION ALL SELECT id, revision, 0, device, generation, seq FROM voxgauge.removals
+    )
     SELECT stored.* FROM json_to_recordset(%s::json)
         AS new (device text, id text, generation integer, seq bigint),
     LATERAL (
-        SELECT id, start_time, end_time, device, generation, seq FROM voxgauge.summaries
-        WHERE (device, id) = (new.device, new.id)
+        SELECT * FROM known WHERE (device, id) = (new.device, new.id)
         UNION ALL
-        SELECT id, start_time, end_time, device, generation, seq FROM voxgauge.summaries
-        WHERE (device, generation, seq) = (new.device, new.generation, new.seq)
+        SELECT * FROM known WHERE (device, generation, seq) = (new.device, new.generation, new.seq)
     ) AS stored
 """
 _UPSERT = """
     INSERT INTO {table} AS old SELECT * FROM json_populate_recordset(NULL::{table}, %s::json)
     ON CONFLICT ({key}) DO UPDATE SET ({columns}) = ({excluded})
 """
-_MOVE = """
-    UPDATE voxgauge.summaries AS old SET (generation, seq) = (new.generation, new.seq)
-    FROM json_to_recordset(%s::json) AS new (device text, id text, generation integer, seq bigint)
+_DELETE = """
+    DELETE FROM {table} AS old USING json_to_recordset(%s::json) AS new (device text, id text)
     WHERE (old.device, old.id) = (new.device, new.id)
 """
 _CAUSED_BY_DATA = (psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded)
@@ -83,6 +86,7 @@ class Database:
         migrate(connection)
         self._write_devices = self._upsert("voxgauge.devices", "device")
         self._write_summaries = self._upsert("voxgauge.summaries", "device, id")
+        self._write_removals = self._upsert("voxgauge.removals", "device, id")
 
     def record(self, reports: Sequence[Report]) -> tuple[dict[str, int], list[Report]]:
         """All is committed when it returns, with each `from_seq` to ask for, and the refusals."""
@@ -107,24 +111,30 @@ class Database:
         arrivals = [
             _position(content.id, Place(each.device, generations[each.device], content.seq))
             for each in reports
-            if isinstance(content := each.content, Summary)
+            if isinstance(content := each.content, Summary | Removal)
         ]
         found = self._run(_FIND_STORED, arrivals)
-        stored = [(id_, Place(*place), Span(start, end)) for id_, start, end, *place in found]
+        stored = [(id_, Place(*at), Version(revision, s)) for id_, revision, s, *at in found]
         batch = Batch(devices, stored, now)
         for report in reports:
             batch.add(report)
         asks = batch.asks()
 
-        rows = []
-        for key, summary in batch.summaries.items():
-            times = {"start_time": summary.start, "end_time": summary.end, "received_at": now}
-            basis = {"basis": basis_of(summary, recorded=False)}
-            rows.append(asdict(summary) | times | basis | batch.places[key]._asdict())
-        now_at = [(id_, was, batch.places[was.device, id_]) for id_, was, _ in stored]
-        moves = [_position(id_, place) for id_, was, place in now_at if place != was]
+        rows, removals = [], []
+        for key, message in batch.changes.items():
+            position = _position(message.id, batch.places[key]) | {"revision": message.revision}
+            if isinstance(message, Removal):
+                removals.append(position)
+            else:
+                times = {"start_time": message.start, "end_time": message.end, "received_at": now}
+                basis = {"basis": basis_of(message, recorded=False)}
+                rows.append(asdict(message) | times | basis | position)
+        known = {(place.device, id_) for id_, place, _ in stored}
+        back = [row for row in rows if (row["device"], row["id"]) in known]
         self._run(self._write_summaries, rows)
-        self._run(_MOVE, moves)
+        self._run(_DELETE.format(table="voxgauge.removals"), back)
+        self._run(self._write_removals, removals)
+        self._run(_DELETE.format(table="voxgauge.summaries"), removals)
         self._run(self._write_devices, devices)
         return asks
 

@@ -20,6 +20,7 @@ class Ledger(Struct, kw_only=True):
     gaps: list[tuple[int, int]] = []  # In order, each with its first and last `seq`.
     asks: int = 0  # Since the gaps last changed.
     ask_after: datetime | None = None
+    revisions: int | None = 0  # Replacements and removals received. An older collector leaves None.
 
     def lacks(self, seq: int) -> bool:
         return any(first <= seq <= last for first, last in self.gaps)
@@ -42,7 +43,7 @@ class Ledger(Struct, kw_only=True):
     def restart(self, now: datetime) -> None:
         """The device has a new store, or an old one from a backup."""
         self.generation += 1
-        self.store_id, self.newest_seq, self.gaps = None, 0, []
+        self.store_id, self.newest_seq, self.gaps, self.revisions = None, 0, [], 0
         self._hurry(now)
 
     def note_store(self, store_id: str, now: datetime) -> None:
@@ -54,6 +55,17 @@ class Ledger(Struct, kw_only=True):
         """The device holds only these summaries, and has sent them all."""
         self._expect(last_seq, now)
         self.newest_seq, self.gaps = last_seq, self._gaps_within(first_seq, last_seq)
+
+    def note_revised(self, count: int, first_seq: int | None, now: datetime) -> None:
+        """The device has sent this many revisions, none of them before `first_seq`.
+
+        A lost one leaves no gap in `seq`, so everything that it could have been is asked for.
+        """
+        if first_seq and first_seq <= self.newest_seq and count > (self.revisions or 0):
+            self.gaps = [*self._gaps_within(1, first_seq - 1), (first_seq, self.newest_seq)]
+            self._limit_gaps()
+            self._hurry(now)
+        self.revisions = count
 
     def ask(self, now: datetime) -> int | None:
         """The `from_seq` to ask for, if it is time. Each fruitless try makes the wait longer."""

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from voxgauge.fleet.topics import Topic
-from voxgauge.messages import LONGEST_SESSION_S, Message, Summary, Trend
+from voxgauge.messages import LONGEST_SESSION_S, Message, Removal, Summary, Trend
 
 LARGEST_MESSAGE_BYTES = 65_536
 _HIGHEST_SEQ = 2**53  # As far as `resend` can ask.
@@ -32,6 +32,10 @@ class DeviceHealth(Message, frozen=True, kw_only=True):
     store_id: str | None = None
     first_seq: _Seq | None = None
     last_seq: _Seq | None = None
+    revisions: _Seq | None = None
+    first_revised_seq: _Seq | None = None
+    store_damage: str | None = None
+    summaries_lost: _Seq | None = None
 
 
 class Refusal(Struct, frozen=True):
@@ -40,7 +44,7 @@ class Refusal(Struct, frozen=True):
 
 class Report(Struct, frozen=True):
     device: str
-    content: Summary | DeviceHealth | Trend | Status | Refusal
+    content: Summary | Removal | DeviceHealth | Trend | Status | Refusal
     retained: bool = False  # Replayed by the broker, so the device may be long gone.
 
 
@@ -52,7 +56,7 @@ def read_report(topic: Topic, payload: bytes, *, retained: bool = False) -> Repo
         return Report(topic.device, Refusal(_storable(cause)), retained)
 
 
-def _read(topic: Topic, payload: bytes) -> Summary | DeviceHealth | Trend | Status:
+def _read(topic: Topic, payload: bytes) -> Summary | Removal | DeviceHealth | Trend | Status:
     if len(payload) > LARGEST_MESSAGE_BYTES:
         raise ValueError(f"it is over {LARGEST_MESSAGE_BYTES} bytes")
     if topic.kind == "status":
@@ -61,20 +65,29 @@ def _read(topic: Topic, payload: bytes) -> Summary | DeviceHealth | Trend | Stat
         return _decode(topic, payload, DeviceHealth)
     if topic.kind == "trend":
         return _decode(topic, payload, Trend)
+    if topic.kind == "removed":
+        return _checked(_decode(topic, payload, Removal), {})
     summary = _decode(topic, payload, Summary)
     faults = {
         "its model is not the topic's": summary.model != topic.model,
-        "its seq is out of range": not 1 <= summary.seq <= _HIGHEST_SEQ,
-        "its id is empty or too long": not 0 < len(summary.id) <= _LONGEST_NAME,
         "its speech_s is out of range": not 0 <= summary.speech_s <= 2 * LONGEST_SESSION_S,
         "it has a kind of speech out of range": not all(
             0 <= share.score <= 100 and share.speech_s >= 0 for share in summary.kinds.values()
         ),
     }
+    return _checked(summary, faults)
+
+
+def _checked(message: Summary | Removal, its_own_faults: dict[str, bool]) -> Summary | Removal:
+    faults = its_own_faults | {
+        "its seq is out of range": not 1 <= message.seq <= _HIGHEST_SEQ,
+        "its revision is out of range": not 0 <= message.revision <= _LARGEST_NUMBER,
+        "its id is empty or too long": not 0 < len(message.id) <= _LONGEST_NAME,
+    }
     for cause, fault in faults.items():
         if fault:
             raise ValueError(cause)
-    return summary
+    return message
 
 
 def _decode(topic: Topic, payload: bytes, kind: type[_Message]) -> _Message:

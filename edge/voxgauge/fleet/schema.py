@@ -3,6 +3,7 @@
 from psycopg import Connection
 
 from voxgauge.errors import VoxgaugeError
+from voxgauge.fleet.columns import follow_messages
 
 _LOCK = int.from_bytes(b"voxgauge")  # Copies that start together take turns.
 
@@ -67,6 +68,22 @@ _MIGRATIONS = (
     CREATE INDEX by_seq ON voxgauge.summaries (device, generation, seq);
     CREATE INDEX by_time ON voxgauge.summaries (device, start_time);
     """,
+    # The other new columns follow from the message: see columns.py.
+    """
+    ALTER TABLE voxgauge.summaries
+        ADD COLUMN task text DEFAULT 'speech', ADD COLUMN revision bigint DEFAULT 0;
+    ALTER TABLE voxgauge.devices ADD COLUMN revisions bigint DEFAULT 0;
+    -- What is left of a removed summary, so that a late repeat cannot bring it back.
+    CREATE TABLE voxgauge.removals (
+        device text COLLATE "C" NOT NULL,
+        id text COLLATE "C" NOT NULL,
+        generation integer NOT NULL,
+        seq bigint NOT NULL,
+        revision bigint NOT NULL,
+        PRIMARY KEY (device, id)
+    );
+    CREATE INDEX removals_by_seq ON voxgauge.removals (device, generation, seq);
+    """,
 )
 
 
@@ -83,3 +100,4 @@ def migrate(connection: Connection) -> None:
         for number, script in enumerate(_MIGRATIONS[found:], found + 1):
             connection.execute(script)
             connection.execute("INSERT INTO voxgauge.format VALUES (%s)", [number])
+        follow_messages(connection)

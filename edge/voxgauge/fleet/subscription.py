@@ -24,11 +24,18 @@ from voxgauge.mqtt.client import (
 _LARGEST_BATCH = 500
 _QUIET_S = 0.01  # A pause this long ends a batch.
 _LONGEST_BATCH_S = 0.25
-_FILTERS_A_PACKET = 100
+_FILTERS_A_PACKET = 8  # AWS IoT closes the connection on more.
 
 
 class BrokerError(Exception):
     """Its text continues "the broker ..."."""
+
+
+def _in_packets(roots: Iterable[str]) -> list[list[str]]:
+    filters = subscriptions(roots)
+    return [
+        filters[at : at + _FILTERS_A_PACKET] for at in range(0, len(filters), _FILTERS_A_PACKET)
+    ]
 
 
 class Subscription:
@@ -59,9 +66,8 @@ class Subscription:
             self._turn(1)
         self._fault = "dropped the connection (it stopped, or two copies share a login or an id)"
         # All at QoS 1: at QoS 0 `health` would overtake the summaries that it counts.
-        filters = [(each, 1) for each in subscriptions(self._roots)]
-        for start in range(0, len(filters), _FILTERS_A_PACKET):
-            _, message_id = self._client.subscribe(filters[start : start + _FILTERS_A_PACKET])
+        for filters in _in_packets(self._roots):
+            _, message_id = self._client.subscribe([(each, 1) for each in filters])
             self._unconfirmed.add(message_id)
         while self._unconfirmed:
             self._turn(1)
@@ -94,7 +100,8 @@ class Subscription:
         roots = topic.roots
         if roots.isdisjoint(self._roots) and not roots <= self._dropped_roots:
             self._dropped_roots |= roots
-            self._client.unsubscribe(subscriptions(roots))
+            for filters in _in_packets(roots):
+                self._client.unsubscribe(filters)
 
     def _turn(self, timeout_s: float) -> None:
         failed = self._client.loop(timeout_s)

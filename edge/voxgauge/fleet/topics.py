@@ -13,11 +13,11 @@ from voxgauge.system.text import NAME_PATTERN
 
 EVERY_DEVICE = "voxgauge/+"
 # `status` is first, so that its retained value is known when the others arrive.
-_LEAVES = ("status", "summary/+", "health", "trend")
+_LEAVES = ("status", "summary/+", "removed", "health", "trend")
 _SITE = rf"(?:{NAME_PATTERN}/){{0,4}}"
 _FILTER = re.compile(rf"({_SITE})voxgauge/(?:#|({NAME_PATTERN}|\+)(?:/|/#|/summary/[+#])?)")
 _TOPIC = re.compile(
-    rf"({_SITE})voxgauge/({NAME_PATTERN})/(?:(status|health|trend)|summary/({NAME_PATTERN}))"
+    rf"({_SITE})voxgauge/({NAME_PATTERN})/(?:(status|health|trend|removed)|summary/({NAME_PATTERN}))"
 )
 
 

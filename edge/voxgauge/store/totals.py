@@ -11,7 +11,7 @@ from voxgauge.results import Share, SpeechKind, add_share, mostly_connected
 from voxgauge.results import pool as pool_shares
 from voxgauge.store.origin import COUNTED, OTHER_VOICES, own_seconds
 
-_MOST_WORDS_IN_A_DRILL = 2
+MOST_WORDS_IN_A_DRILL = 2
 
 
 def series_name(basis: str, kind: SpeechKind) -> str:
@@ -103,7 +103,7 @@ def _kinds(summary: Summary) -> Mapping[SpeechKind, Share]:
     """A reading's kind follows its prompt. By its timing, a halting sentence would be `words`."""
     if not (summary.words and summary.kinds):
         return summary.kinds
-    kind: SpeechKind = "words" if len(summary.words) <= _MOST_WORDS_IN_A_DRILL else "connected"
+    kind: SpeechKind = "words" if len(summary.words) <= MOST_WORDS_IN_A_DRILL else "connected"
     return {kind: pool_shares(*summary.kinds.values())}
 
 

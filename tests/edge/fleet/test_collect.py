@@ -5,12 +5,15 @@ import shutil
 
 import psycopg
 import pytest
+import soundfile
 from paho.mqtt.publish import multiple
 from support.fleet import FleetBroker, state_message, summary_message
 from support.mosquitto import Mosquitto
 from support.postgres import query
 from support.subscriber import Subscriber
 from support.waiting import wait_for
+
+from voxgauge.recordings import list_recordings, remove_recordings
 
 
 @pytest.fixture
@@ -124,21 +127,24 @@ def test_a_real_monitor_through_the_shipped_broker(
         # The broker acknowledges this one, with nobody to hand it to.
         assert run_voxgauge(*run, *file, "2025-03-01T09:00Z").returncode == 0
         collect(*broker.flags("_collector"))
-        assert run_voxgauge(*run, *file, "2025-03-02T09:00Z").returncode == 0
+        soundfile.write(other := tmp_path / "other.flac", *soundfile.read(speech_file))
+        assert run_voxgauge(*run, "--input", other, *file[2:], "2025-03-02T09:00Z").returncode == 0
         # It may have been asked just as it stopped. Skip the wait for the next try.
         wait_for(lambda: query(url, "SELECT 1 FROM voxgauge.summaries WHERE seq = 2"))
         query(url, "UPDATE voxgauge.devices SET ask_after = NULL")
         monitor = start_voxgauge(*run, "--input=-", "--rate=16000")
         wait_for_rows(url, [("kitchen", 1), ("kitchen", 2)])
+        remove_recordings(state, [list_recordings(state)[1].id])
+        wait_for_rows(url, [("kitchen", 1)])
         monitor.communicate()
 
         shutil.rmtree(state)
         assert run_voxgauge(*run, *file, "2025-03-03T09:00Z").returncode == 0
-        wait_for_rows(url, [("kitchen", 1), ("kitchen", 2), ("kitchen", 1)])
+        wait_for_rows(url, [("kitchen", 1), ("kitchen", 1)])
         state = "SELECT status, gaps, refused, trend->>'direction' FROM voxgauge.devices"
         wait_for(lambda: query(url, state) == [("stopped", [], 0, "insufficient_data")])
     rows = query(url, "SELECT start_time, score FROM voxgauge.summaries ORDER BY 1")
-    assert [time.day for time, _ in rows] == [1, 2, 3]
+    assert [time.day for time, _ in rows] == [1, 3]
     assert len({score for _, score in rows}) == 1
 
 

@@ -2,16 +2,19 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from msgspec.structs import fields
-from support.fleet import reports, state_message, summary_message
+from support.fleet import removal_message, reports, state_message, summary_message
 from support.postgres import query
 from support.records import time_at
 
 from voxgauge import VoxgaugeError
 from voxgauge.fleet.database import Database, connect
+from voxgauge.measures import MEASURES
 from voxgauge.messages import Summary
+from voxgauge.store.totals import Totals
 
 
 @pytest.fixture
@@ -112,12 +115,71 @@ def test_a_recording_imported_again_into_a_new_store_is_kept_once(record, url):
     assert query(url, "SELECT generation, seq FROM voxgauge.summaries WHERE id = 'a1'") == [(2, 3)]
 
 
-def test_only_a_longer_summary_replaces_one(record, url):
-    longer = summary_message("d", 1, end=time_at(130), score=50)
-    record(*sent("a", 1))
-    record(longer, *sent("a", 1))
-    record(summary_message("d", 1, score=1))
-    assert query(url, "SELECT score FROM voxgauge.summaries") == [(50,)]
+def test_a_summary_is_replaced_as_on_the_device(record, url):
+    def score_after(**fields):
+        record(summary_message("d", 1, **fields))
+        return query(url, "SELECT score FROM voxgauge.summaries")[0][0]
+
+    assert score_after(score=10) == 10
+    assert score_after(score=20) == 20  # Imported again after enrolling.
+    assert score_after(score=30, end=time_at(100)) == 20  # An interrupted import.
+    assert score_after(score=40, end=time_at(100), revision=1) == 40
+    assert score_after(score=20) == 40  # A late repeat.
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_removal_stands_against_repeats_until_the_audio_is_imported_again(record, url, together):
+    messages = [
+        *sent("a", 1, 3),
+        removal_message("d", 1),
+        removal_message("d", 2),
+        *sent("a", 1, 2),
+    ]
+    for batch in [messages] if together else zip(messages):
+        asked = record(*batch)
+    assert (ids(url), asked) == (["a3"], None)
+    record(summary_message("d", 1, revision=2), removal_message("d", 1))
+    assert record(health(last_seq=3, revisions=3, first_revised_seq=1)) is None
+    assert (ids(url), query(url, "SELECT id FROM voxgauge.removals")) == (["a1", "a3"], [("a2",)])
+
+
+def test_a_removal_that_the_broker_lost_is_asked_for(record, url):
+    record(*sent("a", 1, 2, 3))
+    news = health(last_seq=3, revisions=1, first_revised_seq=2)
+    assert [record(news), record(news)] == [2, 2]
+    assert record(removal_message("d", 2), *sent("a", 3), news) is None
+    assert ids(url) == ["a1", "a3"]
+
+
+def test_the_view_pools_every_measure_as_the_device_does(record, url):
+    chance = random.Random(0)
+    messages = [
+        summary_message(
+            "d",
+            seq,
+            kind="session",
+            task=chance.choice(["speech", "reading"]),
+            words=chance.choice([None, [{"word": "a", "recognised": 1}] * chance.choice([1, 5])]),
+            kinds={chance.choice(["words", "connected"]): {"score": 50, "speech_s": 9}},
+            unscored_s={"clipped": chance.uniform(0, 9), "other_speaker": 5},
+            **{name: chance.randint(1, 60) for name in MEASURES},
+        )
+        for seq in range(1, 30)
+    ]
+    record(*messages)
+    summaries = [each.content for each in reports(*messages)]
+    for task in ("speech", "reading"):
+        totals = Totals.sum(Totals.of_summary(s, "practice") for s in summaries if s.task == task)
+        pooled = f"SELECT measure, value FROM voxgauge.daily_measures WHERE task = '{task}'"
+        assert dict(query(url, pooled)) == pytest.approx(totals.measures())
+
+
+def test_the_tables_of_the_first_release_are_upgraded(url):
+    with connect({"conninfo": url}) as connection:
+        connection.execute(Path(__file__).with_name("format_1.sql").read_text())
+        assert Database(connection).record(reports(summary_message("d", 3, task="vowel")))[0] == {}
+    found = query(url, "SELECT seq, task, score, revision FROM voxgauge.summaries ORDER BY 1")
+    assert found == [(1, "speech", 70, 0), (2, "speech", 70, 0), (3, "vowel", 70, 0)]
 
 
 @pytest.mark.parametrize("together", [True, False])
