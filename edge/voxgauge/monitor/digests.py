@@ -28,6 +28,7 @@ from voxgauge.results import Task, pool
 from voxgauge.store import Store, is_damage, queries
 from voxgauge.store.database import snapshot
 from voxgauge.store.days import midnight
+from voxgauge.store.removals import latest_removals
 from voxgauge.store.totals import Totals
 from voxgauge.system.malloc import release_free_memory
 from voxgauge.trends import History
@@ -51,14 +52,19 @@ class Digests:
         self._speech = self._trended or next(speaking, None)
         self._sent: dict[str, Message | None] = {}
         self._last_session: str | None = None
+        self._revisions = 0
         self._broker_may_hold_more = False
         self._valid = 0.0, 0.0  # In Unix time, so that a jump of the clock ends it too.
 
     def begin(self, recovered: list[Summary]) -> None:
         """Before any session of this run can end. `recovered` is one that a crash ended."""
         first_seq, last_seq = self._store.seq_range()
-        self._broker_may_hold_more = first_seq > last_seq > 0 or self._store.revisions()[0] > 0
+        self._revisions, _ = self._store.revisions()
+        self._broker_may_hold_more = first_seq > last_seq > 0 or self._revisions > 0
         self._show_results(recovered or self._store.latest_session())
+
+    def note_stored(self, summary: Summary) -> None:
+        self._last_session = summary.session or self._last_session
 
     def refresh(self) -> None:
         """It is cheap while nothing is due."""
@@ -71,6 +77,7 @@ class Digests:
                 zone = queries.zone(database)
                 today = datetime.fromtimestamp(now, zone).date()
                 self._valid = now, min(now + _REFRESH_S, midnight(today + timedelta(1), zone))
+                self._show_removals(database)
                 self._show_latest(database)
                 if self._speech:
                     self._show_practice(database, today)
@@ -80,6 +87,13 @@ class Digests:
                 raise sqlite3.DatabaseError(str(error)) from error
             log.error("cannot work out the trend: %s", error)
         release_free_memory()
+
+    def _show_removals(self, database: sqlite3.Connection) -> None:
+        """For the receivers that do not read the outbox. One may come twice, which does no harm."""
+        before, (self._revisions, _) = self._revisions, self._store.revisions()
+        if self._revisions > before:
+            for removal in latest_removals(database, self._revisions - before):
+                self._receiver.receive(removal)
 
     def _show_latest(self, database: sqlite3.Connection) -> None:
         for model in self._specs:

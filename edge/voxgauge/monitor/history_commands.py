@@ -1,10 +1,10 @@
 """The commands that read or change the history and the plan, on the recorder's thread."""
 
-import math
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from voxgauge.errors import SettingsError
@@ -18,7 +18,8 @@ from voxgauge.store.database import snapshot
 from voxgauge.store.days import midnight
 from voxgauge.system.clock import ClockSetting
 
-_SESSIONS_A_PAGE = 20
+_PAGE_BYTES = 32_000  # Well under what brokers commonly allow.
+_LONG_FIELDS = ("prompt", "words", "unknown_words", "sounds", "takes")
 # The minute that a reset begins must not be dated a moment before it.
 _CLOCK_JITTER = timedelta(milliseconds=50)
 _EARLIEST_DAY = date(1970, 1, 2)
@@ -84,25 +85,25 @@ def _list_sessions(request: Request, context: _Context) -> None:
     command = request.command
     with snapshot(context.store.folder) as database:
         sittings = queries.sittings(database, command.model, command.date, None, command.limit)
-    pages = max(math.ceil(len(sittings) / _SESSIONS_A_PAGE), 1)
-    for page in range(pages):
-        listed = list(map(_listed, sittings[page * _SESSIONS_A_PAGE :][:_SESSIONS_A_PAGE]))
+    pages: list[list[ListedSession]] = [[]]
+    room = _PAGE_BYTES
+    for listed in map(_listed, sittings):
+        size = len(msgspec.json.encode(listed))
+        if size > room:
+            pages.append([])
+            room = _PAGE_BYTES
+        pages[-1].append(listed)
+        room -= size
+    for number, page in enumerate(pages, 1):
         context.receiver.receive(
             SessionList(
-                time=request.time, id=command.id, page=page + 1, pages=pages, sessions=listed
+                time=request.time, id=command.id, page=number, pages=len(pages), sessions=page
             )
         )
 
 
 def _listed(sitting: queries.Sitting) -> ListedSession:
-    """Without the parts that grow with a session's length, so that a page has a bounded size."""
-    brief: dict[str, Any] = {
-        "course": [],
-        "words": None,
-        "unknown_words": None,
-        "takes": None,
-        "prompt": None,
-    }
+    brief: dict[str, Any] = {"course": [], **dict.fromkeys(_LONG_FIELDS)}
     scores = sitting.totals.scores.values()
     scored = pool(*scores) if scores and len(sitting.summaries) > 1 else sitting.summaries[0]
     return ListedSession(

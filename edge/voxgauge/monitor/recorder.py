@@ -162,7 +162,14 @@ class Recorder:
         else:
             self._requests.append((work, done))
             self._wakeup.set()
+            if self._closing:  # The thread has died.
+                self._refuse_rest()
         return done
+
+    def _refuse_rest(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._requests.popleft()[1].set_exception(VoxgaugeError("the monitor stopped"))
 
     def _run(self) -> None:
         try:
@@ -174,8 +181,7 @@ class Recorder:
             self._deliver_rest()
         finally:
             self._closing = True
-            while self._requests:
-                self._requests.popleft()[1].set_exception(VoxgaugeError("the monitor stopped"))
+            self._refuse_rest()
 
     def _work(self) -> None:
         requests = len(self._requests)
@@ -195,6 +201,7 @@ class Recorder:
                 self._dated_by = None
             self._note_change()
             for summary in stored:
+                self._digests.note_stored(summary)
                 self._receiver.receive(summary)
         self._backlog.save_drafts(self._store.save_drafts)
 

@@ -173,8 +173,11 @@ def test_the_devices_own_page_needs_no_broker_and_tells_the_truth(monitor, mosqu
         broker.suspend()
         ask(browser, action="start", label="one")
         ask(browser, action="mute", id="b")
-        assert next_event(browser, "result")["label"] == "one"
-        assert answer_to(browser, "b")["state"] == "muted"
+        result = next_event(browser, "result")
+        assert (result["label"], answer_to(browser, "b")["state"]) == ("one", "muted")
+        ask(browser, action="remove", ids=[result["session"]])
+        assert next_event(browser, "removed")["id"] == result["id"]
+        assert next_event(browser, "result") is None
         mosquitto.stop()
         assert next_event(browser, "broker")["fault"]
         mosquitto.start()

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import asdict
 from support.records import time_at
-from support.voices import in_a_room, vowel
+from support.voices import in_a_room, larger_speaker, vowel
 
 from voxgauge.messages import Malformed, Score, SessionResult, SessionState, Summary, Voice
 
@@ -134,6 +134,17 @@ def test_a_trial_that_missed_some_of_its_audio_gets_no_score(new_device, speech,
     assert (trial.method, trial.sentence, trial.snr) == ("blind", "s1", -5)
     expected = (True, "cut_short", True) if lost else (False, None, False)
     assert (trial.cut_short, trial.reason, trial.score is None) == expected
+
+
+def test_a_second_voice_in_a_recording_takes_back_its_earlier_minutes(new_device, speech):
+    device = new_device(recording=True)
+    device.hear(np.tile(speech, 3))
+    (first,) = device.sent(Summary)
+    device.hear(larger_speaker(speech))
+    device.finish()
+    _, again, last = device.sent(Summary)
+    assert (again.id, first.score > 0) == (first.id, True)
+    assert {(each.score, each.reason) for each in (again, last)} == {(None, "two_voices")}
 
 
 def test_a_repeated_command_is_answered_but_not_obeyed(device, speech):
