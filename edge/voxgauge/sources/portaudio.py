@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from voxgauge.errors import VoxgaugeError
+from voxgauge.sources.alsa_plugins import hide_ffmpeg_plugins
 from voxgauge.sources.devices import Device, MicrophoneUnavailable, device_in_use
 from voxgauge.sources.sound_server import SourcePin
 from voxgauge.system.native_log import native_log_silenced
@@ -116,11 +117,12 @@ class PortAudio:
         """PortAudio lists devices only when it starts, and sounddevice has no public restart."""
         try:
             with _exit_if_hung():
+                if self._library and self._library._initialized:
+                    self._library._terminate()
+                hide_ffmpeg_plugins()
                 if self._library is None:
                     self._library = import_module("sounddevice")  # Which starts it.
                 else:
-                    if self._library._initialized:
-                        self._library._terminate()
                     self._library._initialize()
         except OSError as error:
             raise VoxgaugeError(

@@ -87,3 +87,16 @@ def test_the_service_hears_pulseaudio_through_systemds_proxy(listen):
         service = {"PULSE_SERVER": f"unix:{outer}", "PULSE_CLIENTCONFIG": str(CLIENT_SETTINGS)}
         heard = listen(server.environment | service)
         wait_for(lambda: "listening tone" in heard(), 15)
+
+
+def test_listing_microphones_loads_no_codecs():
+    script = """
+from voxgauge.sources.portaudio import PortAudio
+assert "pulse" in [device.name for device in PortAudio().devices()]
+assert "libavcodec" not in open("/proc/self/maps").read()
+assert "libswresample" not in open("/proc/self/maps").read()
+"""
+    with VirtualMicrophone() as server:
+        server.plug_in()
+        environment = os.environ | server.environment
+        subprocess.run([sys.executable, "-c", script], env=environment, check=True)
