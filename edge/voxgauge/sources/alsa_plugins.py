@@ -6,7 +6,7 @@ _FFMPEG_PLUGINS = (b"pcm.a52", b"pcm.lavrate")
 
 
 def hide_ffmpeg_plugins() -> None:
-    """PortAudio opens every plugin to list it, and these two keep 14 MB of codecs in memory."""
+    """PortAudio opens every plugin to list it, and these two keep codecs in memory."""
     try:
         alsa = ctypes.CDLL("libasound.so.2")
     except OSError:  # Only Linux has ALSA.
