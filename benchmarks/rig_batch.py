@@ -1,6 +1,6 @@
 """Time `voxgauge score --model hearing --csv` on a manifest of stereo sentences at 48 kHz.
 
-uv run benchmarks/rig_batch.py [--files 2000]
+uv run benchmarks/rig_batch.py [--files 2000] [--reference]
 """
 
 import argparse
@@ -26,7 +26,9 @@ RATE, SENTENCE_S = 48_000, 4
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--files", type=int, default=2000)
-    count = parser.parse_args().files
+    parser.add_argument("--reference", action="store_true")
+    options = parser.parse_args()
+    count = options.files
     speech = soxr.resample(*soundfile.read(RECORDING), RATE)[: SENTENCE_S * RATE]
     noise = np.random.default_rng(0).normal(0, 0.02, (len(speech), 2))
     with tempfile.TemporaryDirectory() as name:
@@ -38,6 +40,9 @@ def main() -> None:
             rows.append(f"{number}.wav,{loss}")
         (folder / "trials.csv").write_text("\n".join(rows))
         command = [sys.executable, "-m", "voxgauge", "score", "trials.csv", "--model=hearing"]
+        if options.reference:
+            soundfile.write(folder / "clean.wav", speech, RATE)
+            command.append("--reference=clean.wav")
         began = time.monotonic()
         done = subprocess.run([*command, "--csv"], cwd=folder, stdout=subprocess.PIPE, check=True)
     wall_s, used = time.monotonic() - began, psutil.Process().cpu_times()

@@ -48,6 +48,8 @@ def command(until, **fields):
         with suppress(queue.Empty):
             while not wanted.items() <= (message := inbox.get(timeout=2)).items():
                 pass
+            if message.get("error"):
+                sys.exit(f"{device}: {message['error']}")
             return message
     sys.exit(f"no answer from {device}: see the monitor's log")
 

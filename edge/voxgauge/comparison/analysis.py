@@ -1,5 +1,6 @@
 """Thresholds, benefits and their intervals, from the trials of several settings."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -96,7 +97,7 @@ def compare(
 
 
 def name_key(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 class _Data:

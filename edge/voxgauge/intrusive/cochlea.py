@@ -3,6 +3,9 @@
 Arrays are float32 and shaped (samples, BANDS), at 24 kHz. A level of 1.0 is 0 dB SPL.
 """
 
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
 import numpy as np
 from numba import njit
 
@@ -12,10 +15,19 @@ BANDS = 32
 RATE = 24_000
 DECIMATION = 9
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 _F = np.float32
 _DB_PER_OCTAVE = _F(10 * np.log10(2))  # Of power.
-compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 _inlined = njit(inline="always", fastmath=True, error_model="numpy")
+
+
+def compiled(function: _Function) -> _Function:
+    """The code is kept on disk, unless a locked-down service has nowhere to write it."""
+    options = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    try:
+        return cast(_Function, njit(cache=True, **options)(function))
+    except RuntimeError:
+        return cast(_Function, njit(**options)(function))
 
 
 # The library's log and exp would keep the loops from being vectorized. These are good to 1e-4.

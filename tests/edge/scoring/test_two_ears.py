@@ -4,6 +4,7 @@ import soundfile
 import soxr
 
 from voxgauge import AudioError, FileScorer, Scorer, SettingsError, score_file
+from voxgauge.hearing import Ear
 from voxgauge.models.spec import Scale
 from voxgauge.results import Result
 from voxgauge.scoring.verdict import Tally
@@ -115,3 +116,24 @@ def test_beside_another_model_results_are_the_same_and_in_order(clear, buried):
 def test_an_option_that_would_be_ignored_or_misread_is_refused(speech_file, options, cause):
     with pytest.raises(SettingsError, match=cause):
         score_file(speech_file, **options)
+
+
+def test_a_dead_ear_is_named(score, clear):
+    assert score(clear, 0 * clear).dead_ear == "right"
+    assert score(clear, clear).dead_ear is score(0 * clear, 0 * clear).dead_ear is None
+
+
+def test_two_voices_in_one_ear_leave_the_other_without_a_score(score, clear, monkeypatch):
+    """The other ear may be nearer the wrong talker. Here the louder ear stands for two voices."""
+    run = Ear._run
+    monkeypatch.setattr(
+        Ear, "_run", lambda ear, dbfs: run(ear, dbfs) | {"two_voices": np.array([dbfs > -35.0])}
+    )
+    both = score(clear / 5, clear)
+    assert (both.reason, both.score, both.left, both.right) == ("two_voices", None, None, None)
+    assert Scorer(models="hearing").push(np.column_stack([clear / 5, clear])) == []
+    assert score(clear / 5).score > 50
+    louder = score(clear / 5, clear, target="Louder")
+    assert (louder.target, louder.method, louder.left > 50) == ("louder", "blind", True)
+    with pytest.raises(SettingsError, match="give louder"):
+        score(clear, target="left")
