@@ -1,17 +1,14 @@
 """Scores many files, on several cores when that is worth starting them."""
 
-import multiprocessing
 import os
-import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from functools import cache, partial
 from pathlib import Path
 
 from msgspec import Struct
 
-from voxgauge.errors import AudioError, VoxgaugeError
+from voxgauge.batch.workers import usable_cores, workers
+from voxgauge.errors import AudioError
 from voxgauge.hearing import HearingLoss, Target
 from voxgauge.hearing.channels import Ears
 from voxgauge.models.backend import CPU, Backend
@@ -88,27 +85,15 @@ def score_files(
 def _in_parallel(
     score: Callable[[Job], list[FileScore] | AudioError], jobs: Sequence[Job], processes: int
 ) -> Iterator[list[FileScore] | AudioError]:
-    ignore_interrupt = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), ignore_interrupt)
-    try:
+    with workers(processes, "for less memory, lower --jobs") as pool:
         yield from pool.map(score, jobs, chunksize=min(max(len(jobs) // (16 * processes), 1), 16))
-    except BrokenProcessPool as error:
-        raise VoxgaugeError(
-            "a scoring process was killed; for less memory, lower --jobs"
-        ) from error
-    finally:
-        # Waiting for them would make Ctrl-C last as long as the longest file.
-        for worker in multiprocessing.active_children():
-            worker.terminate()
-        pool.shutdown(cancel_futures=True)
 
 
 def _useful_processes(jobs: Sequence[Job]) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     sizes = (job.file.stat().st_size for job in jobs if os.access(job.file, os.R_OK))
     work = sum(sizes) + len(jobs) * _BYTES_TO_OPEN_A_FILE
     work += sum(_BYTES_FOR_A_REFERENCE for job in jobs if job.reference)
-    return min(cores or 1, _MOST_PROCESSES, work // _BYTES_FOR_A_WORKER)
+    return min(usable_cores(), _MOST_PROCESSES, work // _BYTES_FOR_A_WORKER)
 
 
 @cache

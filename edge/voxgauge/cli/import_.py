@@ -59,6 +59,7 @@ def import_(
     from voxgauge.models.backend import Backend
     from voxgauge.models.bundle import DEFAULT_MODEL
     from voxgauge.recordings import Importer
+    from voxgauge.recordings.rating import Request
 
     if not paths and not manifest:
         raise click.UsageError("give a file, a folder or a --manifest")
@@ -77,16 +78,15 @@ def import_(
     dated = _in_order_of_date(importer, jobs, recorded_at, errors)
     for error in errors:
         complain(str(error))
-    for began, job in dated:
-        try:
-            imported = importer.add(
-                job.file, began, task=job.task or "speech", prompt=job.prompt, channel=job.channel
-            )
-        except AudioError as error:
-            errors.append(error)
-            complain(str(error))
+    requests = [
+        Request(j.file, began, j.task or "speech", j.prompt, j.channel) for began, j in dated
+    ]
+    for request, outcome in zip(requests, importer.add_all(requests), strict=True):
+        if isinstance(outcome, AudioError):
+            errors.append(outcome)
+            complain(str(outcome))
         else:
-            _report(imported, job.file, as_json)
+            _report(outcome, request.path, as_json)
     sys.exit(1 if errors else 0)
 
 

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from voxgauge.fleet.topics import Topic
 from voxgauge.messages import LONGEST_SESSION_S, Message, Removal, Summary, Trend
 
-LARGEST_MESSAGE_BYTES = 65_536
+LARGEST_MESSAGE_BYTES = 250_000
 _HIGHEST_SEQ = 2**53  # As far as `resend` can ask.
 _LONGEST_NAME = 200
 # Past any measure, and far short of what would overflow a sum in a query.

@@ -1,6 +1,8 @@
 """Adds recordings to a history."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -9,13 +11,15 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import asdict
 
+from voxgauge.batch.workers import workers
 from voxgauge.errors import AudioError, SettingsError, VoxgaugeError
 from voxgauge.models.backend import CPU, Backend
 from voxgauge.models.bundle import DEFAULT_MODEL
 from voxgauge.profile import Profile
 from voxgauge.recordings.dates import is_day_only, parse_time, time_in_name
 from voxgauge.recordings.listing import Listed, find_recordings
-from voxgauge.recordings.rating import Rated, rate_recording
+from voxgauge.recordings.raters import rate, useful_processes
+from voxgauge.recordings.rating import Rated, Request, rate_recording
 from voxgauge.scoring.scorer import Scorer
 from voxgauge.sources.decoding import open_recording
 from voxgauge.store import STORE_FILE, Origin, history_zone
@@ -55,10 +59,10 @@ class Importer:
         self._folder, self._microphone = Path(folder), microphone or _USUAL_MICROPHONE
         self.zone = zone or history_zone(self._folder)
         models = models or self._followed_model() or DEFAULT_MODEL
-        self._scorer = Scorer(models=models, include_declined=True, backend=backend)
+        self._models = (models,) if isinstance(models, str | Path) else tuple(models)
+        self._scorer = Scorer(models=self._models, include_declined=True, backend=backend)
         if any(spec.kind != "speech" for spec in self._scorer.specs.values()):
             raise SettingsError("a history takes speech models; use `score` for a hearing model")
-        self._profile: Profile | None = None
         # For each time that was given, the offset of each recording that it was given to.
         self._one_after_another: dict[datetime, dict[str, float]] = {}
         self._free_from_s: dict[datetime, float] = {}
@@ -95,17 +99,49 @@ class Importer:
         """
         path, checked = Path(path), check_task(task, prompt)
         began = parse_time(recorded_at, self.zone) if recorded_at else self.date_of(path, name)
-        if path.exists() and not path.is_file():
-            raise AudioError(f"{path}: is not a regular file")
-        if (profile := Profile.load(self._folder)) != self._profile:
-            self._scorer.set_profile(profile, microphone=self._microphone)
-            self._profile = profile
         with _named(path, name):
-            rated = rate_recording(
-                self._scorer, path, began, task=checked, prompt=prompt, channel=channel
-            )
-        imported = self._keep(rated, began, name or path.name)
-        # The monitor may have enrolled someone meanwhile, and that must not be overwritten.
+            return self._add(Request(path, began, checked, prompt, channel), name or path.name)
+
+    def add_all(self, requests: Sequence[Request]) -> Iterator[Imported | AudioError]:
+        """One item for each request, in order. Many files are rated on several cores."""
+        processes = useful_processes(len(requests)) if self._scorer.backend == CPU else 1
+        # The first goes alone, so that the others are checked against its voice.
+        alone = 1 if processes > 1 else len(requests)
+        for request in requests[:alone]:
+            try:
+                yield self._add(request, request.path.name)
+            except AudioError as error:
+                yield error
+        if requests[alone:]:
+            yield from self._add_in_parallel(requests[alone:], processes)
+
+    def _add(self, request: Request, name: str) -> Imported:
+        profile = Profile.load(self._folder)
+        self._scorer.set_profile(profile, microphone=self._microphone)
+        return self._keep_and_learn(rate_recording(self._scorer, request), request, name, profile)
+
+    def _add_in_parallel(
+        self, requests: Sequence[Request], processes: int
+    ) -> Iterator[Imported | AudioError]:
+        waiting = deque(requests)
+        running: deque[tuple[Request, Profile, Future[Rated]]] = deque()
+        with workers(processes, "import the rest again") as pool:
+            while waiting or running:
+                while waiting and len(running) <= processes:
+                    request, profile = waiting.popleft(), Profile.load(self._folder)
+                    rating = pool.submit(rate, self._models, self._microphone, profile, request)
+                    running.append((request, profile, rating))
+                request, profile, rating = running.popleft()
+                try:
+                    yield self._keep_and_learn(rating.result(), request, request.path.name, profile)
+                except AudioError as error:
+                    yield error
+
+    def _keep_and_learn(
+        self, rated: Rated, request: Request, name: str, profile: Profile
+    ) -> Imported:
+        imported = self._keep(rated, request.began, name)
+        # What was learned or enrolled since the rating began must not be overwritten.
         if rated.learned and imported.outcome == "added" and Profile.load(self._folder) == profile:
             rated.learned.save(self._folder)
         return imported

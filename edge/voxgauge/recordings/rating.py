@@ -16,6 +16,14 @@ from voxgauge.sources.decoding import open_recording
 from voxgauge.summaries.summarizer import Session, Summarizer
 
 
+class Request(NamedTuple):
+    path: Path
+    began: datetime
+    task: Task = "speech"
+    prompt: str | None = None
+    channel: int | None = None
+
+
 class Rated(NamedTuple):
     audio: str  # Identifies the file, and the channel if one was picked.
     samples: str  # The same for any file that decodes to these samples.
@@ -23,16 +31,11 @@ class Rated(NamedTuple):
     learned: Profile | None  # See `Scorer.learned_profile`.
 
 
-def rate_recording(
-    scorer: Scorer,
-    path: Path,
-    began: datetime,
-    *,
-    task: Task,
-    prompt: str | None,
-    channel: int | None,
-) -> Rated:
+def rate_recording(scorer: Scorer, request: Request) -> Rated:
     """`scorer` must include declined results."""
+    path, began, task, prompt, channel = request
+    if path.exists() and not path.is_file():
+        raise AudioError(f"{path}: is not a regular file")
     with open_recording(path) as recording:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()

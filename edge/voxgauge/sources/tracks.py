@@ -82,7 +82,8 @@ class Track:
     def _checked_frames(self) -> Iterator[AudioFrame]:
         decoder = self._stream.codec_context
         decoder.thread_count = 1
-        heard_s = reached_s = 0.0
+        heard_s = 0.0
+        latest: dict[int, av.Packet] = {}  # Of each stream, since a video may outlast its sound.
         good_bytes = bad_bytes = skipped_bytes = packets = 0
         due_s = first_at = None
         for packet in self._container.demux():
@@ -91,8 +92,7 @@ class Track:
                 self.end = self._part.start + packet.pos + packet.size
                 first_at = packet.pos if first_at is None else first_at
             if packet.pts is not None:
-                ends_s = float((packet.pts + (packet.duration or 0)) * packet.time_base)
-                reached_s = max(reached_s, ends_s)
+                latest[packet.stream_index] = packet
             if packet.stream is not self._stream:
                 continue
             packets += 1
@@ -120,7 +120,7 @@ class Track:
         if self._format == "flac" and self.stated_s - heard_s > 0.001:  # It counts its samples.
             raise AudioError(f"damaged audio: it holds {heard_s:.1f} s of {self.stated_s:.1f} s")
         if self._format in _STATES_ITS_LENGTH:
-            missing_s = self.stated_s - max(heard_s, reached_s)
+            missing_s = self.stated_s - max(heard_s, *map(_end_s, latest.values()), 0)
         elif self._format == "mp3":
             missing_s = (self._stated_mp3_frames(first_at or 0) / max(packets, 1) - 1) * heard_s
         else:
@@ -166,6 +166,10 @@ def to_blocks(
         frame.pts = None
         yield from converted(frame)
     yield from converted(None)
+
+
+def _end_s(packet: av.Packet) -> float:
+    return float(((packet.pts or 0) + (packet.duration or 0)) * (packet.time_base or 0))
 
 
 def _swing_db(file: BinaryIO, part: FilePart, index: int) -> float:

@@ -1,6 +1,7 @@
 """Deletes what a device holds about its user. It needs no free space and no readable store."""
 
 import json
+import logging
 import os
 import sqlite3
 from contextlib import closing, suppress
@@ -14,6 +15,8 @@ from voxgauge.store.database import STORE_FILE, close_after_writing, open_for_wr
 from voxgauge.store.device_values import set_device_value
 from voxgauge.store.salvage import remains, set_last_seq
 from voxgauge.system.state_folder import claim_state_folder
+
+log = logging.getLogger(__name__)
 
 _KEPT = ("id", "muted", "time_zone", "connection", "models")
 _ZEROS = bytes(1 << 20)
@@ -39,7 +42,7 @@ def check_erasable(folder: Path) -> None:
 def erase_user_data(folder: Path) -> Erased:
     """The history, its damaged copies, the voiceprint, the calibrations and the plans.
 
-    The id, the time zone, mute and the count of `seq` are kept.
+    The id, the time zone, mute, the broker's address and the count of `seq` are kept.
     """
     check_erasable(folder)
     path = folder / STORE_FILE
@@ -59,10 +62,7 @@ def erase_user_data(folder: Path) -> Erased:
                     set_last_seq(database, last_seq)
                 close_after_writing(database, path)
         except (OSError, sqlite3.Error) as error:
-            raise VoxgaugeError(
-                f"{folder}: everything is erased, but the device's id and mute could not be"
-                f" written back ({error})"
-            ) from error
+            log.warning("the device's id could not be written back (%s); it gets a new one", error)
     connection = json.loads(values.get("connection", "{}"))
     return Erased(count, values.get("id"), connection, values.get("models", "").split())
 

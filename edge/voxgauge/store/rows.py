@@ -6,13 +6,14 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
 from voxgauge.messages import Removal, Summary, rounded
 from voxgauge.store.days import decode_summary
 from voxgauge.store.device_values import device_value, set_device_value
 
 _SELECT_ROWS = "SELECT seq, message, microphone, basis, sitting, dated, fresh FROM summaries"
+_REQUIRED = {field.name for field in fields(Summary) if field.default is not None}
 decode_removal = msgspec.json.Decoder(Removal).decode
 
 
@@ -29,7 +30,10 @@ class Row(NamedTuple):
 
 def encode_record(record: object) -> bytes:
     """Rounded as it is published. Unrounded, a mean of scores can be a hair over 100."""
-    return msgspec.json.encode(rounded(msgspec.to_builtins(record)))
+    plain = msgspec.to_builtins(record)
+    if isinstance(record, Summary):  # Most of its fields are of other tasks, and would double it.
+        plain = {key: item for key, item in plain.items() if item is not None or key in _REQUIRED}
+    return msgspec.json.encode(rounded(plain))
 
 
 def select_rows(database: sqlite3.Connection, clauses: str, *values: object) -> list[Row]:

@@ -21,7 +21,7 @@ VALUES = st.recursive(
     [
         ((TOPIC, b"\xff"), "malformed"),
         ((TOPIC, b'{"new":' + b"[" * 60_000), "summary"),
-        ((TOPIC, b" " * 70_000 + GOOD), "over 65536 bytes"),
+        ((TOPIC, b" " * 250_000 + GOOD), "over 250000 bytes"),
         (("voxgauge/d/summary/lstm", GOOD), "model is not the topic's"),
         (("voxgauge/d/status", b"\xff"), "status"),
         (("voxgauge/d/status", b"asleep"), "asleep"),

@@ -1,12 +1,15 @@
 import json
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 import soundfile
+from support.records import EPOCH
 from support.waiting import wait_for
 
 from voxgauge import AudioError, VoxgaugeError, score_file
-from voxgauge.recordings import Importer, list_recordings, remove_recordings
+from voxgauge.recordings import Importer, importing, list_recordings, remove_recordings
+from voxgauge.recordings.rating import Request
 from voxgauge.store import Store
 
 
@@ -45,6 +48,18 @@ def test_the_files_of_one_visit_all_count(clips, state):
         (8, True),
         (16, True),
     ]
+
+
+def test_many_files_give_the_same_on_several_cores(clips, tmp_path, monkeypatch):
+    paths = [*clips, tmp_path / "absent.wav"]
+    requests = [Request(path, EPOCH + timedelta(day)) for day, path in enumerate(paths)]
+    found = []
+    for processes in (1, 2):
+        monkeypatch.setattr(importing, "useful_processes", lambda _, count=processes: count)
+        *imported, error = Importer(tmp_path / str(processes)).add_all(requests)
+        found.append((imported, str(error)))
+    assert found[0] == found[1]
+    assert (len(imported), "absent.wav: No such file" in str(error)) == (3, True)
 
 
 def test_faults_name_the_upload_and_change_nothing(clips, state):
@@ -104,7 +119,7 @@ def test_a_running_monitor_tells_its_subscribers_and_erase_clears_the_broker(
     subscriber.wait("summary", id=summary["id"], revision=2)
     monitor.communicate(timeout=20)
 
-    assert run_voxgauge("erase", "--yes", *place).returncode == 0
+    assert run_voxgauge("erase", "--yes", "--state-dir", state).returncode == 0
     with type(subscriber)(mosquitto.port) as late:
         late.send("after the retained ones")
         wait_for(lambda: late.received)
