@@ -18,15 +18,15 @@ def look_up(word: str) -> tuple[Pronunciation, ...]:
     with _path().open("rb") as file:
         file.seek(start)
         lines = b"\n" + file.read(end - start)
-    entries = re.findall(rb"\n" + re.escape(spelt) + rb"(?:\(\d+\))? ([A-Z ]+)", lines)
-    return tuple(tuple(entry.decode().split()) for entry in entries)
+    entries = re.findall(rb"\n" + re.escape(spelt) + rb"(?:\(\d+\))? ([A-Z012 ]+)", lines)
+    unstressed = (entry.translate(None, b"012").decode() for entry in entries)
+    return tuple(dict.fromkeys(tuple(entry.split()) for entry in unstressed))
 
 
 @cache
 def _path() -> Path:
-    """Only this file of the package is used, so its recogniser is never loaded."""
-    file = "pocketsphinx/model/en-us/cmudict-en-us.dict"
-    return Path(str(distribution("pocketsphinx").locate_file(file)))
+    """The data is under the BSD licence. The package's code is under the GPL, and is not used."""
+    return Path(str(distribution("cmudict").locate_file("cmudict/data/cmudict.dict")))
 
 
 @cache
