@@ -114,7 +114,7 @@ def check_card(hub: Hub, screenshot: Path | None) -> None:
         page.goto(f"{hub.url}/speech-card/0")
         page.locator("hui-toggle-entity-row ha-switch").click(timeout=60_000)
         hub.wait(session="muted")
-        page.locator("hui-statistics-graph-card").wait_for()
+        page.locator("hui-statistics-graph-card").get_by_text("No statistics found").wait_for()
         assert not page.locator("hui-warning, hui-error-card").count()
         if screenshot:
             page.screenshot(path=screenshot)

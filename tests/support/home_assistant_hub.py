@@ -37,7 +37,7 @@ async def main(folder, http_port, broker_port):
     await async_process_ha_core_config(hass, {})
     recorder.async_initialize_recorder(hass)
     user = await hass.auth.async_create_user("Check", group_ids=["system-admin"])
-    for domain in ("homeassistant", "persistent_notification", "recorder", "frontend"):
+    for domain in ("homeassistant", "persistent_notification", "recorder", "history", "frontend"):
         assert await async_setup_component(hass, domain, config), domain
     await hass.async_start()
     await (await async_get_and_load_store(hass)).async_promote_pending()  # Its port is meant.
