@@ -86,4 +86,6 @@ def _takes_turns(samples: np.ndarray) -> bool:
     if top <= max(20 * bands[14:18].min(), 1e-3 * bands.sum()):
         return False
     levels = np.log(bands + 1)
-    return bool(np.corrcoef(levels[:16], levels[:15:-1])[0, 1] > 0.7)
+    # A whistle fills one band. A mirror image fills several, so it need not match as closely.
+    broad = np.median(bands[-5:]) > 20 * bands[14:18].min() < np.median(bands[:5])
+    return bool(np.corrcoef(levels[:16], levels[:15:-1])[0, 1] > (0.3 if broad else 0.7))

@@ -1,10 +1,14 @@
+import resource
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 from support.records import MICROPHONE, session
 
 from voxgauge import SettingsError, VoxgaugeError
+from voxgauge.practice.plan_book import PLANS_FILE
 from voxgauge.profile import PROFILE_FILE
 from voxgauge.store import STORE_FILE, Store
 from voxgauge.store.erasure import erase_user_data
@@ -15,11 +19,12 @@ from voxgauge.trends import History
 @pytest.fixture
 def folder(tmp_path):
     (path := tmp_path / "own").mkdir()
-    (path / PROFILE_FILE).write_text("private words")
+    for name in (PROFILE_FILE, PLANS_FILE):
+        (path / name).write_text("private words")
     with closing(sqlite3.connect(path / STORE_FILE)) as other, closing(Store(path)) as store:
         other.execute("SELECT * FROM device").fetchall()  # While it is open, the log stays.
         store.add([session(day, label="private words") for day in range(50)], MICROPHONE)
-        store.muted = True
+        store.muted, store.name = True, "private words"
         store.close()
         yield path
 
@@ -51,3 +56,12 @@ def test_the_command_needs_confirmation(folder, run_voxgauge):
     assert History(folder).periods()
     assert run_voxgauge("erase", "--state-dir", folder, "--yes").returncode == 0
     assert traces(folder) == set()
+
+
+def test_it_erases_when_nothing_at_all_can_be_written(folder):
+    def refuse_writes():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    command = [sys.executable, "-m", "voxgauge", "erase", "--yes", "--state-dir", folder]
+    done = subprocess.run(command, preexec_fn=refuse_writes, capture_output=True, text=True)
+    assert (done.returncode, traces(folder)) == (0, set())
