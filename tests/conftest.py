@@ -52,6 +52,17 @@ def subscriber(mosquitto):
 
 
 @pytest.fixture
+def before_start(tmp_path):
+    """The environment in which a process first runs this code."""
+
+    def environment(code):
+        (tmp_path / "sitecustomize.py").write_text(code)
+        return {"PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])}
+
+    return environment
+
+
+@pytest.fixture
 def start_voxgauge(tmp_path):
     """Starts the command. The process has a pipe for `stdin`, and `log()` reads its errors."""
     processes = []

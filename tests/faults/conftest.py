@@ -1,4 +1,3 @@
-import os
 import sqlite3
 from contextlib import closing
 
@@ -41,17 +40,6 @@ def start_monitor(start_voxgauge, arguments, subscriber, speech):
         return monitor
 
     return start
-
-
-@pytest.fixture
-def before_start(tmp_path):
-    """The environment in which a process first runs this code."""
-
-    def environment(code):
-        (tmp_path / "sitecustomize.py").write_text(code)
-        return {"PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])}
-
-    return environment
 
 
 @pytest.fixture

@@ -21,10 +21,17 @@ def serve(start_voxgauge):
 
 
 @pytest.fixture
-def monitor(serve, mosquitto, tmp_path):
+def monitor(serve, mosquitto, tmp_path, before_start):
     """Starts the device `test`, which hears its standard input."""
     usual = ("run", "--id", "test", "--broker", mosquitto.url, "--input", "-", "--rate", 16_000)
-    return lambda *more, **options: serve(*usual, "--state-dir", tmp_path, *more, **options)
+    # A test pipes audio in only when it wants to speak, and that must not count as a stall.
+    patient = before_start("from voxgauge.sources import pipe\npipe.STALL_S *= 1000")
+
+    def start(*more, environment=None, **options):
+        options["environment"] = patient | (environment or {})
+        return serve(*usual, "--state-dir", tmp_path, *more, **options)
+
+    return start
 
 
 @pytest.fixture(scope="module")
