@@ -244,6 +244,8 @@ wait_until_it_hears() {
     [[ $steady -le 12 && $hearing != muted ]] || return 0
     sleep 1
   done
+  # The installer has just seen this one, so plugging it in is no cure.
+  [ "$audio $hearing" != "pipewire missing" ] || hearing="out of its reach"
 }
 
 print_outcome() {

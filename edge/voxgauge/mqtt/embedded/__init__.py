@@ -1,7 +1,6 @@
 """A broker inside the process, for when the user names none."""
 
 import asyncio
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -24,7 +23,7 @@ def embedded_broker(address: Address, login: Login | None) -> Iterator[None]:
                 asyncio.start_server(broker.serve, address.host, address.port)
             )
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error
+            cause = str(error).rpartition(": ")[2]  # asyncio puts the address in front.
             raise SettingsError(
                 f"the embedded broker cannot listen on {address.host_and_port} ({cause}):"
                 " give another --listen, or name a --broker"
