@@ -1,7 +1,7 @@
 """Decodes one audio track with FFmpeg, and says so if any of it is missing."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
@@ -23,6 +23,8 @@ _AMR_PAUSE_BYTES, _AMR_FRAMES_PER_S = 6, 50
 _STATES_ITS_LENGTH = ("aiff", "mov", "matroska")
 # In these, a recorder that was paused leaves a gap in time with no bytes missing.
 _MAY_PAUSE = ("matroska", "mov", "asf", "avi", "mpegts")
+# Many recorders write tags that are not UTF-8. PyAV 19 accepts them, and dropped this option.
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 _TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICS")
 _BLOCK_FRAMES = 1 << 16
 _TOLERATED_S = 0.25
@@ -41,7 +43,7 @@ class Track:
             options |= _WAV_OPTIONS | {"ignore_length": str(int(part.ignore_length))}
         try:
             self._container: InputContainer = av.open(
-                Window(file, part), "r", container_options=options, metadata_errors="replace"
+                Window(file, part), "r", container_options=options, **_LENIENT_TAGS
             )
         except av.FFmpegError as error:
             raise AudioError(

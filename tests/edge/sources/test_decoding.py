@@ -140,6 +140,11 @@ def test_samples_are_exact(read, subtype, channels):
     np.testing.assert_array_equal(read(file.getvalue())[0], expected)
 
 
+def test_a_tag_that_is_not_utf_8_does_no_harm(read, voice):
+    content = encoded("wav", voice, tags={"title": "Zoe_"}).replace(b"Zoe_", b"Zo\xeb_")
+    assert_whole(read(content), voice)
+
+
 def test_a_playlist_is_not_followed(read, voice, tmp_path):
     (tmp_path / "a.mp3").write_bytes(encoded("mp3", voice))
     with pytest.raises(AudioError, match="cannot be decoded"):
