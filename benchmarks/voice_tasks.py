@@ -1,7 +1,6 @@
 """Checks the vowel, glide and syllable tasks against Praat and against known answers.
 
-Known answers come from real voices: Praat bends held vowels into glides, and one real syllable is
-repeated at set times.
+Known answers come from real voices, by repeating one real period or syllable at set times.
 """
 
 import argparse

@@ -35,7 +35,7 @@ network:
       0.18475, 0.02943, 0.1667, -0.04826, -0.0542, -0.0099, -0.09108, 0.07319, 0.02811,
       -0.03012, -0.09799, -0.01246, -0.03101, 0.04746, -0.01089]
   tolerance: 0.05
-threshold: 0.45
+threshold: 0.43
 space_sha256: afe2f0ee5ca9d96200192e7c5cca6eba6656a41d3c810656ee216ce7ce5175f5
 training:
   corpora: [librispeech, speechocean]

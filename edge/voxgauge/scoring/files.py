@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -98,7 +99,8 @@ class FileScorer:
         sentence = None if reference is None else load_reference(reference)
         tallies = {name: Tally(spec.scale) for name, spec in self.specs.items()}
         measures = {name: MeasureTally() for name in self.specs}
-        rig = asdict(scorer.conditions) | {"method": "blind", "target": scorer.target}
+        rig: dict[str, Any] = asdict(scorer.conditions)
+        rig |= {"method": "blind", "target": scorer.target}
         for result in self._results(Path(path), channel, sentence):
             if isinstance(result, Rating):
                 rig |= asdict(result) | {"reference": str(reference), "target": None}
@@ -129,7 +131,7 @@ class FileScorer:
     ) -> Iterator[Result | Rating]:
         with open_recording(path) as recording:
             self._scorer.reset(recording.sample_rate)
-            options = asdict(self._scorer.conditions) | {"ears": self._scorer.ears}
+            options: dict[str, Any] = asdict(self._scorer.conditions) | {"ears": self._scorer.ears}
             trial = ReferenceTrial(sentence, recording.sample_rate, **options) if sentence else None
             for block in recording.blocks:
                 samples = pick_channel(block, channel)

@@ -26,7 +26,7 @@ _ALLOWANCE, _HALF_ALLOWED_AT = 0.5, 0.8
 _STRICTNESS, _USUAL_AGREEMENT = 0.3, 0.7
 _PROMPTED_TRUST = 0.12
 # A vowel or a syllable must have this cosine, and more for each semitone beyond the usual few.
-_SOUND_COSINE, _USUAL_SEMITONES, _COSINE_PER_SEMITONE = 0.0, 4.0, 0.05
+_SOUND_COSINE, _USUAL_SEMITONES, _COSINE_PER_SEMITONE = -0.03, 5.0, 0.07
 # Nobody talks this high, so a vowel that was asked for says nothing about its speaker.
 _SUNG_HZ = 300.0
 

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -122,3 +123,11 @@ def test_a_damaged_encoder_is_refused(tmp_path):
     (folder / "speaker.tflite").write_bytes(b"cut short")
     with pytest.raises(BundleError, match="damaged"):
         Encoder(folder)
+
+
+def test_a_voiceprint_stored_by_the_first_release_still_works(speech, tmp_path):
+    """`voxgauge enroll` wrote the file from the demo's recording."""
+    shutil.copy(Path(__file__).with_name("profile-0.1.0.json"), tmp_path / "profile.json")
+    scorer = Scorer(include_declined=True, profile=Profile.load(tmp_path))
+    assert seconds(hear(scorer, speech[SPLIT:]), "other_speaker") == 0
+    assert seconds(hear(scorer, larger_speaker(speech[SPLIT:])), None) == 0

@@ -1,14 +1,19 @@
+import shutil
+
 import numpy as np
+import pytest
 import soundfile
 from support.voices import larger_speaker
 
+from voxgauge import BundleError
 from voxgauge.demo import RECORDING
-from voxgauge.speaker.encoder import Encoder, unit
+from voxgauge.speaker.encoder import FOLDER, Encoder, unit
 from voxgauge_train.data.augment import Acoustics
 from voxgauge_train.data.corpora import Clip, Corpus, load_audio
 from voxgauge_train.speaker.build import export, fit
 from voxgauge_train.speaker.examples import Examples
 from voxgauge_train.speaker.network import joined
+from voxgauge_train.speaker.space import fit_space
 from voxgauge_train.speaker.voices import across_sessions, read_voices
 
 
@@ -45,3 +50,17 @@ def test_sessions_are_paired_by_microphone(tmp_path):
     for same, enrolled in ((True, 0.25), (False, 0)):
         (voice,) = across_sessions(corpus, same_microphone=same)
         assert (voice.enrolment[0], voice.trial[0]) == (enrolled, 0.5)
+
+
+def test_the_space_centres_the_vectors_and_a_damaged_one_is_refused(tmp_path):
+    folder = shutil.copytree(FOLDER, tmp_path / "speaker")
+    speech = load_audio(RECORDING)
+    speakers = [speech, larger_speaker(speech).astype(np.float32)]
+    fit_space(folder, speakers, Acoustics.load(None, None), np.random.default_rng(0))
+    encoder = Encoder(folder)
+    steps = [each[16_384:32_768].reshape(16, -1)[:15] for each in speakers]
+    one, other = unit(encoder.space.place([encoder.embed_steps(each) for each in steps]))
+    assert one @ other < 0
+    (folder / "space.npy").write_bytes(b"cut short")
+    with pytest.raises(BundleError, match="damaged"):
+        Encoder(folder).space.place(one)

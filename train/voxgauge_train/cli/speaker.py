@@ -19,12 +19,13 @@ from voxgauge_train.export.quiet import quiet
     default=4000,
     type=click.IntRange(0),
     show_default=True,
-    help="Of training. With 0, the encoder already in FOLDER is used.",
+    help="Of training. With 0, the encoder and threshold in FOLDER are kept.",
 )
 @click.option(
     "--corpus", multiple=True, required=True, type=Path, help="Split 3:1:1 by speaker. Repeatable."
 )
 @click.option("--unfitted", multiple=True, type=Path, help="Only for the threshold and the report.")
+@click.option("--refit-space", is_flag=True, help="Fit the space again, even with --steps 0.")
 @click.option("--varied", type=Path, help="Many voices and microphones, to fit the space to.")
 @click.option("--sessions", type=Path, help="A corpus with several sessions for each speaker.")
 @click.option("--noise", required=True, type=EXISTING_FOLDER, help="A folder of noise and music.")
@@ -37,6 +38,7 @@ def command(
     steps: int,
     corpus: tuple[Path, ...],
     unfitted: tuple[Path, ...],
+    refit_space: bool,
     varied: Path | None,
     sessions: Path | None,
     noise: Path,
@@ -72,27 +74,30 @@ def command(
         return found
 
     familiar = Acoustics.load(noise, rooms)
-    speakers = [np.concatenate([each.enrolment, each.trial]) for each in voices("fit")]
-    if steps:
-        with quiet():
-            from voxgauge_train.speaker.build import export, fit
-            from voxgauge_train.speaker.examples import Examples
-
-        examples = Examples(speakers, familiar, np.random.default_rng(seed))
-        names = [each.name for each in fitted]
-        training = {"corpora": names, "speakers": len(speakers), "steps": steps, "seed": seed}
-        export(fit(examples, steps=steps, seed=seed), folder, training)
-    if varied:
-        clips = {clip.speaker: clip for clip in read_and_report(varied, None).clips}
-        speakers += [load_audio(clip.path) for clip in list(clips.values())[::2]]
-    fit_space(folder, speakers, familiar, np.random.default_rng(seed))
-    scorer, encoder = Scorer(models=model, include_declined=True), Encoder(folder)
     rng = np.random.default_rng(seed)
+    if steps or refit_space:
+        speakers = [np.concatenate([each.enrolment, each.trial]) for each in voices("fit")]
+        if steps:
+            with quiet():
+                from voxgauge_train.speaker.build import export, fit
+                from voxgauge_train.speaker.examples import Examples
+
+            examples = Examples(speakers, familiar, np.random.default_rng(seed))
+            names = [each.name for each in fitted]
+            training = {"corpora": names, "speakers": len(speakers), "steps": steps, "seed": seed}
+            export(fit(examples, steps=steps, seed=seed), folder, training)
+        if varied:
+            clips = {clip.speaker: clip for clip in read_and_report(varied, None).clips}
+            speakers += [load_audio(clip.path) for clip in list(clips.values())[::2]]
+        fit_space(folder, speakers, familiar, np.random.default_rng(seed))
+    scorer, encoder = Scorer(models=model, include_declined=True), Encoder(folder)
     unseen, reported = Acoustics.load(noise, rooms, "held_out"), voices("report") * scenes
-    # Harder scenes would lower it, and let more of other people's speech into the user's trend.
-    tuned_on = voices("threshold") * 2 * scenes
-    tuning = Trials(scorer, encoder).in_rooms(tuned_on, familiar, rng, "calm")
-    trials = {"threshold_speakers": tuning}
+    trials, threshold = {}, encoder.spec.threshold
+    if steps:
+        # Harder scenes would lower it, and let more of others' speech into the user's trend.
+        tuned_on = voices("threshold") * 2 * scenes
+        tuning = Trials(scorer, encoder).in_rooms(tuned_on, familiar, rng, "calm")
+        trials["threshold_speakers"], threshold = tuning, tuning.threshold()
     for scene in get_args(Scene):
         trials[f"unseen_{scene}"] = Trials(scorer, encoder).in_rooms(reported, unseen, rng, scene)
     if sessions:
@@ -103,7 +108,6 @@ def command(
                 trials[name] = Trials(scorer, encoder).as_recorded(pairs, rng)
             else:
                 click.echo(f"{sessions}: too few speakers for {name}", err=True)
-    threshold = tuning.threshold()
     results = {"model": model} | {name: each.figures(threshold) for name, each in trials.items()}
     write_spec(folder / SPEC_FILE, replace(encoder.spec, threshold=threshold, results=results))
     click.echo(json.dumps({"threshold": threshold} | results, indent=2))
