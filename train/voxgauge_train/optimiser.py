@@ -1,6 +1,7 @@
 """The scaffold of every network that PyTorch trains: AdamW, with a warm-up and a linear fall."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,3 +51,13 @@ class Optimiser:
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self._weights, 1.0, foreach=True)
         self._adamw.step()
+
+
+def for_steps(steps: int) -> Iterator[float]:
+    return (step / steps for step in range(steps))
+
+
+def for_seconds(seconds: float) -> Iterator[float]:
+    began = time.monotonic()
+    while (done := (time.monotonic() - began) / seconds) < 1:
+        yield done

@@ -8,12 +8,12 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType, load_delegate
 
 from voxgauge.errors import BackendError
-from voxgauge.system.native_log import native_log_silenced
+from voxgauge.system.native_log import native_lines_dropped
 
 
 class Interpreted:
     def __init__(self, content: bytes, delegate: Path | None = None) -> None:
-        with native_log_silenced():
+        with native_lines_dropped(b"INFO: Created TensorFlow Lite"):
             if delegate:
                 self._interpreter = _delegated(content, delegate)
             else:

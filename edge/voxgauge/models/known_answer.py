@@ -4,6 +4,7 @@ A network that takes one row of descriptors, and not frames, is tested on the `r
 """
 
 import hashlib
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -18,15 +19,27 @@ _PROBE_FRAMES = 160
 
 
 def record(
-    path: Path, front_end: FrontEnd, *, tolerance: float, row: Floats | None = None
+    path: Path,
+    front_end: FrontEnd,
+    *,
+    tolerance: float,
+    row: Floats | None = None,
+    unchecked: Collection[str] = (),
 ) -> NetworkFile:
-    """Describe a freshly exported network for its `model.yaml`."""
+    """Describe a freshly exported network for its `model.yaml`.
+
+    `unchecked` names large outputs, which come from the same layers as the others.
+    """
     content = path.read_bytes()
     outputs = _answer(Network(content), front_end, row)
     return NetworkFile(
         file=path.name,
         sha256=hashlib.sha256(content).hexdigest(),
-        known_answer={name: out.astype(float).round(5).tolist() for name, out in outputs.items()},
+        known_answer={
+            name: out.astype(float).round(5).tolist()
+            for name, out in outputs.items()
+            if name not in unchecked
+        },
         tolerance=tolerance,
     )
 
@@ -50,7 +63,7 @@ def load_verified(
     try:
         network = Network(content, backend)
         outputs = _answer(network, front_end, row)
-        errors = [np.abs(out - expected.known_answer[name]).max() for name, out in outputs.items()]
+        errors = [np.abs(outputs[name] - out).max() for name, out in expected.known_answer.items()]
     except (ValueError, RuntimeError, KeyError) as error:
         cause = " ".join(str(error).split())
         raise BundleError(f"{path}: does not run as model.yaml describes it ({cause})") from error

@@ -15,6 +15,7 @@ class Network:
     def __init__(self, content: bytes, backend: Backend = CPU) -> None:
         self._engine = engine = backend.open(content)
         _, self.step_frames, self.width = engine.zeros["frames"].shape
+        self.outputs = engine.outputs
         self._state = {n: f"next_{n}" for n in engine.zeros if f"next_{n}" in engine.outputs}
         self.reset()
 

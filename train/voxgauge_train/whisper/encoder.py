@@ -24,6 +24,7 @@ class Operations:
     mean: Callable[[Tensor, int], Tensor]
     largest: Callable[[Tensor, int], Tensor]
     relu: Callable[[Tensor], Tensor]
+    clip: Callable[[Tensor, float, float], Tensor]
     gelu: Callable[[Tensor], Tensor]
     sigmoid: Callable[[Tensor], Tensor]
     softmax: Callable[[Tensor], Tensor]  # Over the last axis.
@@ -55,8 +56,7 @@ class Encoder:
         """The tokens that enter the first layer."""
         do, units = self.do, over_floor_db / UNIT_DB + quietest_input(range_db)
         # As dense layers, the convolutions get the fastest quantized kernel.
-        after = do.concat([units[:, 1:], units[:, -1:]], 1)
-        steps = do.gelu(self.dense(do.concat([self.delayed(units), units, after], 2), "conv1"))
+        steps = do.gelu(self.dense(self.with_neighbours(units), "conv1"))
         _, frames, width = steps.shape
         pairs = do.reshape(steps, (-1, frames // 2, 2 * width))
         before = self.delayed(pairs[:, :, width:])
@@ -87,6 +87,10 @@ class Encoder:
 
     def delayed(self, rows: Tensor) -> Tensor:
         return self.do.concat([rows[:, :1], rows[:, :-1]], 1)
+
+    def with_neighbours(self, rows: Tensor) -> Tensor:
+        after = self.do.concat([rows[:, 1:], rows[:, -1:]], 1)
+        return self.do.concat([self.delayed(rows), rows, after], 2)
 
     def _transformed(self, tokens: Tensor, layer: str) -> Tensor:
         do, (_, count, width) = self.do, tokens.shape

@@ -28,6 +28,7 @@ OPERATIONS = Operations(
     mean=lambda rows, axis: tf.reduce_mean(rows, axis, keepdims=True),
     largest=lambda rows, axis: tf.reduce_max(rows, axis, keepdims=True),
     relu=tf.nn.relu,
+    clip=tf.clip_by_value,
     gelu=tf.nn.gelu,
     sigmoid=tf.sigmoid,
     softmax=tf.nn.softmax,

@@ -9,7 +9,7 @@ from voxgauge_train.whisper.encoder import Operations
 
 def _project(rows: torch.Tensor, matrix: Floats) -> torch.Tensor:
     with torch.autocast(rows.device.type, enabled=False):
-        return rows.float() @ torch.from_numpy(matrix).to(rows.device)
+        return rows.float() @ torch.from_numpy(matrix).to(rows.device, non_blocking=True)
 
 
 def _attention(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor) -> torch.Tensor:
@@ -24,6 +24,7 @@ OPERATIONS = Operations(
     mean=lambda rows, axis: rows.mean(axis, keepdim=True),
     largest=lambda rows, axis: rows.amax(axis, keepdim=True),
     relu=functional.relu,
+    clip=torch.clamp,
     gelu=functional.gelu,
     sigmoid=torch.sigmoid,
     softmax=lambda rows: rows.softmax(-1),
