@@ -26,7 +26,7 @@ _AGREEMENT = 0.7
 _PER_LACKING_DAY = 0.4
 # A change from the early days must also show against the baseline, at this lenient level.
 _Z_FLOOR = 0.7
-_Z_SLOPE = 4.0
+_Z_SLOPE = (4.2, 4.0, 4.8)
 _SLOPE_DAYS = range(6, 21)  # The length of a course of therapy, in counted days.
 _Z_SUSPECTED = 2.58
 # A direction holds until the change is down to this part of the floor, so it cannot flicker.
@@ -73,7 +73,10 @@ def compare(days: Days) -> Comparison:
     spread = np.sqrt(baseline_uncertainty + uncertainty)
     deviation, freedom = variation.before(first)
     floor = np.maximum(student_t(_Z_FLOOR, freedom) * deviation * spread, smallest)
-    strictness = np.interp(_usual_gaps(numbers), _SPACINGS, rule.strictness)
+    gaps = _usual_gaps(numbers)
+    strictness, slope_strictness = (
+        np.interp(gaps, _SPACINGS, z) for z in (rule.strictness, _Z_SLOPE)
+    )
     away = [side * (values[..., np.maximum(end - 1 - ago, 0)] - baseline) for ago in _AGES]
 
     def most_beyond(first: Indices, distance: Values) -> Flags:
@@ -109,7 +112,7 @@ def compare(days: Days) -> Comparison:
 
     # A steady course may be slow enough that no few days stand out from those before them.
     slope, slope_uncertainty = days.slope(start, end)
-    steep = student_t(_Z_SLOPE, freedom) * deviation * np.sqrt(slope_uncertainty)
+    steep = student_t(slope_strictness, freedom) * deviation * np.sqrt(slope_uncertainty)
     latest = np.minimum(np.maximum(end - FEWEST_RECENT_DAYS, earliest), first)
     drifted = (side * slope > steep) & np.isin(end, _SLOPE_DAYS) & most_beyond(latest, smallest)
     threshold, agreed = np.where(drifted, floor, threshold), agreed | drifted

@@ -13,11 +13,11 @@ class Rule(Struct, frozen=True, kw_only=True):
     half_weight_s: float = 10.0  # With this much speech, luck adds as much variance as the day.
     # The normal deviations that a change must pass, for daily, weekly and monthly recordings.
     # Each day and each measure gives chance another try, and trend_simulation.py adds them up.
-    strictness: tuple[float, float, float] = (4.5, 4.9, 5.0)
+    strictness: tuple[float, float, float] = (4.6, 4.9, 5.2)
 
 
 CLARITY = Rule(
-    usual_spread=4.8, smallest_change=6.0, half_weight_s=8.0, strictness=(3.55, 3.7, 3.17)
+    usual_spread=4.8, smallest_change=6.0, half_weight_s=8.0, strictness=(3.6, 3.8, 3.15)
 )
 _LEVEL = Rule(usual_spread=1.3, smallest_change=3.0, half_weight_s=3.0)
 _BY_UNIT = {
