@@ -47,7 +47,7 @@ def _slope(days: Days, deviation: float, freedom: float) -> Difference:
     weights, rest = days.weights[first:], days.values[first:] - slope * days.numbers[first:]
     residuals = rest - np.average(rest, weights=weights)
     # A course that is no straight line leaves the slope less sure than the daily variation says.
-    variance = max(deviation**2, weights @ residuals**2 / max(len(weights) - 2, 1))
+    variance = max(deviation**2, float(weights @ residuals**2) / max(len(weights) - 2, 1))
     margin = student_t(Z_INTERVAL, np.array(freedom)) * np.sqrt(variance * uncertainty)
     return _difference(float(slope) * _MONTH_DAYS, float(margin) * _MONTH_DAYS)
 
