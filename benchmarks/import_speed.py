@@ -50,7 +50,7 @@ def main(seconds: float) -> None:
         wall_s, used = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
     print(
         f"{done.stdout.count('added')} recordings of {seconds:g} s: {wall_s:.1f} s,"
-        f" {used.ru_utime + used.ru_stime:.1f} s of CPU, {used.ru_maxrss / 1000:.0f} MB"
+        f" {used.ru_utime + used.ru_stime:.1f} s of CPU"
     )
 
 

@@ -56,7 +56,8 @@ class Track:
             self.close()
             raise
         self._format = self._container.format.name.partition(",")[0]
-        self.sample_rate, self.layout = self._stream.rate, self._stream.layout
+        codec = self._stream.codec_context
+        self.sample_rate, self.layout = codec.rate, codec.layout
         self.stated_s = (self._container.duration or 0) / av.time_base
         tags = self._stream.metadata | self._container.metadata
         self.tags = {name.lower(): value for name, value in tags.items()}
@@ -73,7 +74,8 @@ class Track:
 
     def _pick_stream(self, index: int | None) -> AudioStream:
         streams = self._container.streams.audio
-        if not (usable := [each for each in streams if each.codec_context and each.rate]):
+        usable = [each for each in streams if each.codec_context and each.codec_context.rate]
+        if not usable:
             raise AudioError("its audio has an unknown codec" if streams else "has no audio track")
         if index is not None or len(usable) == 1:
             return usable[0] if index is None else streams[index]

@@ -110,7 +110,7 @@ class Store:
 
     @property
     def name(self) -> str | None:
-        """Whose history it is. Reports show it, and it is never published."""
+        """Whose history it is. Reports show it."""
         return queries.user_name(self._db)
 
     @name.setter
