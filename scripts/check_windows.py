@@ -170,6 +170,19 @@ def the_other_commands_run(windows: Windows) -> None:
     windows.voxgauge("demo", "--fast", listen, f"--dashboard-listen={free_port()}")
 
 
+def tasks_and_comparisons_run(windows: Windows) -> None:
+    reading = ("--task=reading", "--prompt=She said 12 words.")
+    row = json.loads(windows.voxgauge("score", "--json", *reading, SPEECH))
+    assert row["task"] == "reading"
+    trials = [
+        f"{name},{score},s{score % 10}"
+        for name, score in zip("aabb", (41, 42, 61, 72), strict=True)
+    ]
+    (windows.work / "trials.csv").write_text("\n".join(["setting,score,sentence", *trials]))
+    assert len(windows.voxgauge("compare", "trials.csv", "--json").splitlines()) == 2
+    windows.voxgauge("history", f"--state-dir={STATE}")
+
+
 STEPS = (
     every_module_imports,
     score_agrees_with_this_computer,
@@ -177,6 +190,7 @@ STEPS = (
     run_from_a_file,
     run_from_a_pipe_serves_mqtt_and_the_dashboard,
     the_other_commands_run,
+    tasks_and_comparisons_run,
 )
 
 
