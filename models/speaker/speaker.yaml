@@ -42,14 +42,4 @@ training:
   speakers: 79
   steps: 4000
   seed: 0
-results:
-  model: clarity
-  threshold_speakers: {enrolments: 76, could_not_enrol: 0, user_kept: 0.923, others_rejected: 0.882,
-    slurred_kept: 0.883, impaired_kept: 0.648}
-  unseen_calm: {enrolments: 35, could_not_enrol: 2, user_kept: 0.901, others_rejected: 0.918,
-    slurred_kept: 0.915, impaired_kept: 0.707}
-  unseen_lively: {enrolments: 35, could_not_enrol: 2, user_kept: 0.795, others_rejected: 0.916}
-  unseen_moved: {enrolments: 35, could_not_enrol: 2, user_kept: 0.415, others_rejected: 0.976}
-  later_session: {enrolments: 9, could_not_enrol: 0, user_kept: 0.623, others_rejected: 0.956}
-  later_session_and_microphone: {enrolments: 4, could_not_enrol: 0, user_kept: 0.265,
-    others_rejected: 1.0}
+results: {}
