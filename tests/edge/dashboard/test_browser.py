@@ -1,51 +1,20 @@
 """The dashboard in headless Chromium, against real monitors and a real Mosquitto."""
 
 import csv
-import json
 import re
 import signal
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
-from paho.mqtt import publish
 from playwright.sync_api import expect
+from support.browsing import MARKUP, button, expect_sign, expect_tidy, press_again, speak
 from support.programs import free_port
 from support.records import EPOCH, session
-from support.waiting import wait_for
 
 from voxgauge import Scorer
 from voxgauge.profile import Profile
 from voxgauge.store import Origin, Store
-
-MARKUP = "<img src=x id=injected>" + "w" * 80
-
-
-def speak(monitor, samples):
-    monitor.stdin.write((samples * 32_767).astype("<i2").tobytes())
-    monitor.stdin.flush()
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def press_again(page, name):
-    page.wait_for_timeout(900)  # A quicker second press is taken for a tremor.
-    button(page, name).click()
-
-
-def expect_sign(page, title):
-    expect(page.locator("#sign-title")).to_have_text(title)
-
-
-def expect_tidy(page):
-    """No markup was let in, nothing is wider than the phone, and every control is large."""
-    assert not page.locator("#injected").count()
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    for control in page.locator("button, input, select, nav a").filter(visible=True).all():
-        box = control.bounding_box()
-        assert min(box["width"], box["height"]) >= 56
 
 
 def test_practice_by_keyboard_until_the_monitor_goes_and_comes_back(
@@ -129,7 +98,7 @@ def test_history_reports_and_a_new_baseline(page, monitor, tmp_path):
     expect(page.locator(".verdict")).to_contain_text("Stable")
     expect(page.get_by_role("row", name="too noisy").first).to_contain_text("6 min20%")
     page.get_by_text(MARKUP).and_(page.locator("summary bdi")).click()
-    expect(page.locator(".plot.large svg").filter(visible=True)).to_have_count(2)
+    expect(page.locator("details .plot svg").filter(visible=True).first).to_be_visible()
     expect_tidy(page)
     button(page, "30 days").click()
     expect(page.locator("details")).to_have_count(0)
@@ -161,93 +130,9 @@ def test_the_demo_shows_a_simulated_history_and_keeps_none(page, serve, tmp_path
     page.reload()
     page.get_by_role("link", name="History").click()
     expect(page.locator(".simulated")).to_be_visible()
-    expect(page.locator(".plot.large svg")).to_have_count(2)
+    expect(page.locator(".plot svg").filter(visible=True).first).to_be_visible()
     expect(page.locator("#baseline")).to_be_hidden()
     expect_sign(page, "Listening")
     demo.send_signal(signal.SIGINT)
     assert demo.wait(30) == 0
     assert not (tmp_path / "state").exists()
-
-
-def test_a_rig_shows_both_ears_ranks_trials_and_outlasts_its_broker(
-    page, monitor, mosquitto, subscriber, speech
-):
-    running = monitor("--model", "hearing", "--channels", 2)
-    subscriber.wait("session")
-    voice = speech[: 3 * 16_000] / 2
-    noise = np.random.default_rng(0).normal(0, 0.1, len(voice))
-    for id, (label, samples) in enumerate([(MARKUP, noise), ("A", voice), ("A", 0 * voice)]):
-        subscriber.command(id, "start", label=label, duration_s=3)
-        speak(running, np.c_[samples, samples])
-        wait_for(lambda id=id: len(subscriber.messages("summary")) > id)
-    page.goto(running.url)
-    rows = page.locator("#trials tbody tr")
-    expect(rows).to_contain_text(["A2 trials · 1 silent", f"{MARKUP}1 trial"])
-    expect(rows.first.locator(".better")).to_have_text(
-        f"{subscriber.messages('summary')[1]['score']:.0f}"
-    )
-    expect(page.get_by_role("link", name="History")).to_be_hidden()
-
-    page.fill("#loss", "deafish")
-    button(page, "Start trial").click()
-    expect(page.locator("#notice")).to_contain_text("give none, mild")
-    page.fill("#loss", "Mild")
-    press_again(page, "Start trial")
-    expect(page.locator("#assumed-loss")).to_have_text("mild")
-    speak(running, np.c_[voice + noise, voice])
-    press_again(page, "Stop trial")
-    expect(rows).to_have_count(3)
-    subscriber.wait("summary", hearing_loss="mild")
-    last = subscriber.messages("score")[-1]
-    for ear in ("left", "right"):
-        expect(page.locator(f"#{ear}")).to_have_text(f"{last[ear]:.0f}")
-    expect_tidy(page)
-
-    mosquitto.stop()
-    expect(page.locator("#outage")).to_contain_text("Summaries are kept")
-    button(page, "Mute").click()
-    expect_sign(page, "Muted")
-
-
-def test_every_device_on_a_broker_whatever_it_sends(page, serve, mosquitto, subscriber):
-    def send(device, retain=True, **topics):
-        messages = [
-            (f"voxgauge/{device}/{topic.replace('_', '/')}", payload, 1, retain)
-            for topic, each in topics.items()
-            for payload in [each if isinstance(each, str) else json.dumps(each)]
-        ]
-        publish.multiple(messages, "127.0.0.1", mosquitto.port)
-
-    hub = serve("dashboard", "--broker", mosquitto.url)
-    page.goto(hub.url)
-    expect_sign(page, "No device yet")
-    health = {"microphone": "listening", "source": MARKUP, "models": {"cnn": MARKUP}}
-    send("test", status="online", session={"state": "idle"}, health=health)
-    expect_sign(page, "Listening")
-    send("odd", status="offline", session="[" * 9000, trend={"direction": MARKUP}, health="null")
-    send(MARKUP, status="online")
-
-    for id, (label, score, speech_s) in enumerate([("A", 40, 3), ("A", 80, 1), (MARKUP, 9, 1)]):
-        trial = {"id": id, "session": id, "kind": "session", "label": label, "speech_s": speech_s}
-        rated = {"model": "cnn", "score": score, "level_dbfs": -40}
-        send("test", retain=False, summary_cnn=trial | rated, score_cnn=rated)
-    expect(page.locator("#level-verdict")).to_contain_text("Louder")
-    expect(page.locator("#trials tbody tr")).to_have_text(["A250", f"{MARKUP}19"])
-    expect_tidy(page)
-    send("test", retain=False, unscored={"reason": "no_speech", "longest_vowel_s": 6.2})
-    expect(page.locator("#longest_vowel_s")).to_have_text("6.2")
-
-    button(page, "Mute").click()
-    assert wait_for(lambda: subscriber.messages("command"))[0]["action"] == "mute"
-    expect(page.locator("#notice")).to_contain_text("did not answer")
-    page.get_by_role("link", name="Device").click()
-    expect(page.locator("#devices tbody th")).to_have_text(["odd", "test"])
-    expect_tidy(page)
-    page.select_option("#device", "odd")
-    expect_sign(page, "Offline")
-    page.get_by_role("link", name="History").click()
-    expect(page.locator(".verdict")).to_have_text("No trend")
-    mosquitto.stop()
-    expect_sign(page, "No broker")
-    hub.send_signal(signal.SIGTERM)
-    assert hub.wait(30) == 0

@@ -1,19 +1,24 @@
-// Chooses the device and the view, and redraws when something changes.
+// Chooses the view, and redraws when something changes. The address chooses the device.
 
-import { $, confirmed, onPress, remember, remembered, setOptions } from "./dom.js";
+import { $, confirmed, ignoreBounces, onPress, setIcon, setText } from "./dom.js";
 import { drawHealth } from "./health.js";
 import { drawHistory, startHistory } from "./history.js";
-import { blankDevice, command, connect, isHearing, live, modelsOf, onlyHearing } from "./live.js";
+import { blankDevice, command, connect, live, modelsOf, onlyHearing } from "./live.js";
+import { drawOverview, startOverview } from "./overview.js";
 import { drawPractice, startPractice } from "./practice.js";
 import { drawSetup, startSetup } from "./setup.js";
 import { drawSign, reachable } from "./sign.js";
-import { drawTrials } from "./trials.js";
+import { drawTrials, startTrials } from "./trials.js";
 
+const ofSpeaker = (device) => !onlyHearing(device);
+// The first that a device has is where its page opens.
 const VIEWS = new Map([
-  ["practice", [drawPractice, drawTrials]],
-  ["history", [drawHistory]],
-  ["setup", [drawSetup]],
-  ["health", [drawHealth]],
+  ["overview", { start: startOverview, draw: drawOverview }],
+  ["practice", { start: startPractice, draw: drawPractice, has: ofSpeaker }],
+  ["trials", { start: startTrials, draw: drawTrials, has: (device) => modelsOf(device, "hearing").length > 0 }],
+  ["history", { start: startHistory, draw: drawHistory, has: ofSpeaker }],
+  ["setup", { start: startSetup, draw: drawSetup, has: ofSpeaker }],
+  ["health", { draw: drawHealth, has: () => true }],
 ]);
 // Scores go stale and the timer runs, with no message to say so.
 const TICK_MS = 500;
@@ -21,31 +26,43 @@ const TICK_MS = 500;
 let drawing = false;
 
 const page = {
-  // It never moves to another device by itself, since the next press would go to that one.
-  name: "",
+  get name() {
+    return live.name;
+  },
   get device() {
-    return live.devices.get(this.name) ?? blankDevice();
+    return live.devices.get(live.name) ?? blankDevice();
   },
-  chosenModel: null,
-  get model() {
-    const models = modelsOf(this.device);
-    return models.includes(this.chosenModel) ? this.chosenModel : models[0];
+  get views() {
+    if (!live.name) return live.hub ? ["overview"] : [];
+    return [...VIEWS.keys()].filter((view) => VIEWS.get(view).has?.(this.device));
   },
-  // Whether the model shown rates a hearing aid's output, and not a speaker.
+  get view() {
+    const { views } = this;
+    return views.find((view) => `#${view}` === location.hash) ?? views[0];
+  },
   get rig() {
-    return isHearing(this.device, this.model);
+    return this.view === "trials" || onlyHearing(this.device);
   },
-  // Resolves to whether the device answered.
+  get model() {
+    return modelsOf(this.device, this.rig ? "hearing" : "speech")[0];
+  },
+  // Resolves to the device's answer. A refusal is shown, and gives null.
   async send(action, fields) {
-    $("notice").hidden = true;
+    this.notify("");
     try {
-      await command(this.name, action, fields);
-      return true;
+      return await command(action, fields);
     } catch (error) {
-      Object.assign($("notice"), { textContent: error.message, hidden: false });
-      $("notice").scrollIntoView({ block: "nearest" });
-      return false;
+      this.notify(error.message);
+      return null;
     }
+  },
+  async start(fields) {
+    if (this.device.session?.state === "muted" && !(await this.send("unmute"))) return null;
+    return this.send("start", fields);
+  },
+  notify(message) {
+    setText($("notice"), message);
+    $("notice").hidden = !message;
   },
   draw() {
     if (!drawing) requestAnimationFrame(draw);
@@ -55,25 +72,27 @@ const page = {
 
 function draw() {
   drawing = false;
-  const view = VIEWS.has(location.hash.slice(1)) ? location.hash.slice(1) : "practice";
-  document.body.dataset.showing = view;
+  const { device, view, views } = page;
+  document.body.dataset.showing = view ?? "";
+  document.body.classList.toggle("rig", page.rig);
   for (const each of document.querySelectorAll("[data-view]")) each.hidden = each.dataset.view !== view;
   for (const link of document.querySelectorAll("nav a")) {
+    link.hidden = !views.includes(link.hash.slice(1));
     link.setAttribute("aria-current", link.hash === `#${view}` ? "page" : "false");
   }
-  const names = [...live.devices.keys()].sort();
-  const online = names.find((each) => live.devices.get(each).status === "online");
-  if (live.onlyDevice) page.name = live.onlyDevice;
-  if (names.length) page.name ||= remembered("device") ?? online ?? names[0];
-  $("chooser").hidden = live.onlyDevice || !names.length;
-  setOptions($("device"), names.includes(page.name) ? names : [page.name, ...names], page.name);
-  for (const button of document.querySelectorAll("[data-action]")) button.disabled = !reachable(page.device);
-  document.body.classList.toggle("rig", page.rig);
-  document.body.classList.toggle("only-rig", onlyHearing(page.device));
-  drawSign(page.device);
-  for (const drawPart of VIEWS.get(view)) drawPart(page);
+  $("whose").hidden = !(live.hub && live.name);
+  setText($("device"), live.name ?? "");
+  for (const button of document.querySelectorAll("[data-action], [data-mute]")) button.disabled = !reachable(device);
+  for (const button of document.querySelectorAll("[data-mute]")) {
+    const muted = device.session?.state === "muted";
+    setText(button.lastChild, muted ? "Unmute" : "Mute");
+    setIcon(button, muted ? "microphone" : "muted");
+  }
+  drawSign(device);
+  VIEWS.get(view)?.draw(page);
 }
 
+ignoreBounces();
 for (const button of document.querySelectorAll("[data-action]")) {
   const { action, confirm } = button.dataset;
   onPress(button, async () => {
@@ -81,13 +100,14 @@ for (const button of document.querySelectorAll("[data-action]")) {
     page.send(action);
   });
 }
-$("device").addEventListener("change", () => {
-  page.name = $("device").value;
-  remember("device", page.name);
+for (const button of document.querySelectorAll("[data-mute]")) {
+  onPress(button, () => page.send(page.device.session.state === "muted" ? "unmute" : "mute"));
+}
+for (const { start } of VIEWS.values()) start?.(page);
+addEventListener("hashchange", () => {
+  page.notify("");
   page.draw();
 });
-for (const start of [startPractice, startHistory, startSetup]) start(page);
-addEventListener("hashchange", page.draw);
 setInterval(page.draw, TICK_MS);
 connect(page.draw);
 draw();

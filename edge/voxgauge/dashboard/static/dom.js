@@ -47,15 +47,28 @@ export function duration(seconds) {
 }
 
 const BOUNCE_MS = 800;
+const BOUNCE_PX = 90;
 
-// With a tremor one press can land twice, which would undo itself.
+// With a tremor one press can land twice: on the same control, or on the one that took its place.
+export function ignoreBounces() {
+  let last = null;
+  const guard = (event) => {
+    const control = event.target.closest("button, a, summary, [type=checkbox]");
+    if (!control || !event.isTrusted) return;
+    const { timeStamp, clientX: x, clientY: y } = event;
+    const near = last && (control === last.control || (event.detail && Math.hypot(x - last.x, y - last.y) < BOUNCE_PX));
+    if (near && timeStamp - last.timeStamp < BOUNCE_MS) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else {
+      last = { control, timeStamp, x, y };
+    }
+  };
+  addEventListener("click", guard, { capture: true });
+}
+
 export function onPress(button, action) {
-  let pressedAt = -Infinity;
-  button.addEventListener("click", (event) => {
-    if (event.timeStamp - pressedAt < BOUNCE_MS) return;
-    pressedAt = event.timeStamp;
-    action();
-  });
+  button.addEventListener("click", () => action());
 }
 
 export function confirmed(question, agreement) {
@@ -95,4 +108,14 @@ export async function get(path, query) {
   });
   if (!response.ok) throw new Error(await response.text());
   return response;
+}
+
+// Downloads a response, and resolves to its file's name.
+export async function save(response) {
+  const [, encoded, plain] = response.headers.get("Content-Disposition").match(/filename\*=UTF-8''(.*)|filename="(.*)"/);
+  const name = plain ?? decodeURIComponent(encoded);
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(element("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return name;
 }

@@ -1,6 +1,6 @@
-// How the device is doing, and every other device on the broker.
+// How the device is doing.
 
-import { $, duration, element, number, table, text } from "./dom.js";
+import { $, duration, element, number } from "./dom.js";
 import { live } from "./live.js";
 import { REASONS } from "./reasons.js";
 import { describe, reachable } from "./sign.js";
@@ -9,18 +9,10 @@ let drawn = null;
 
 export function drawHealth({ name, device }) {
   const facts = [["Name", name || "None yet"], ...(device.health ? factsOf(device) : [])];
-  const others = [...live.devices].sort().map(([each, other]) => [
-    each,
-    describe(other).title,
-    text(other.trend?.direction).replace("insufficient_data", "too little to tell") || "–",
-    number(other.trend?.score),
-  ]);
-  const key = JSON.stringify([facts, others]);
+  const key = JSON.stringify(facts);
   if (key === drawn) return; // So that text can be selected and copied.
   drawn = key;
   $("facts").replaceChildren(...facts.map(row));
-  $("fleet").hidden = live.onlyDevice || !others.length;
-  $("devices").replaceChildren(table(["Device", "State", "Trend", "Recent score"], others));
 }
 
 // Each is a title, a value, and whether that is well if it can be unwell.
@@ -44,6 +36,8 @@ function factsOf(device) {
     ["Scoring", health.lag_s < 1 ? "Keeping up" : `${number(health.lag_s, 1)} s behind`, health.lag_s < 1],
     ["Audio lost", health.dropped_s ? `${number(health.dropped_s, 1)} s` : "None", !(health.dropped_s >= 1)],
     ["Storage", health.store_error ? `Cannot save: ${health.store_error}` : "Working", !health.store_error],
+    ...(health.store_damage ? [["Damage", health.store_damage, false]] : []),
+    ...(health.summaries_lost ? [["Summaries lost", number(health.summaries_lost), false]] : []),
     ["Summaries to send", number(health.outbox_depth)],
     ["Clock", clock[health.clock_synced] ?? "Unknown", health.clock_synced ?? undefined],
     ["Unscored since it started", unscored.join(" · ") || "None"],

@@ -1,7 +1,7 @@
 // The one line that says whether the device is listening, and if not, what to do.
 
 import { $, setIcon, setText, text } from "./dom.js";
-import { live, onlyHearing } from "./live.js";
+import { gone, lastSeen, live, now, onlyHearing } from "./live.js";
 
 const MICROPHONE_FAULTS = new Map([
   ["missing", ["No microphone", "Plug it in. The monitor finds it by itself."]],
@@ -10,27 +10,47 @@ const MICROPHONE_FAULTS = new Map([
   ["silent", ["The microphone is silent", "Is it switched off?"]],
 ]);
 
+const BROKER_FAULTS = new Map([
+  ["login", "Wrong username or password"],
+  ["permission", "No permission"],
+  ["certificate", "Certificate not accepted"],
+]);
+
 const fault = (title, detail) => ({ look: "fault", icon: "warning", title, detail });
 const waiting = (title, detail) => ({ look: "waiting", icon: "waiting", title, detail });
 
 export function reachable(device) {
-  return Boolean((live.broker?.connected || live.broker?.direct) && device.status === "online" && device.session);
+  const linked = live.broker?.connected || live.broker?.direct;
+  return Boolean(linked && device.status === "online" && device.session && !gone(device));
 }
 
-export function describe(device) {
+export const listening = (device) => ["listening", "active"].includes(describe(device).look);
+
+// What keeps the page from every device, or null.
+export function describeLink() {
   const { broker } = live;
   if (live.connected === false) {
     return fault("Not connected", "Check that the monitor is on. This page keeps trying.");
   }
   if (broker?.fault && !broker.direct) {
-    return fault("No broker", `${broker.address} ${broker.fault}. The monitor may still be listening.`);
+    return fault(BROKER_FAULTS.get(broker.problem) ?? "No broker", `The broker ${broker.address} ${broker.fault}.`);
   }
-  if (!broker?.connected && !(broker?.direct && device.status)) return waiting("Connecting", "");
+  return broker?.connected || broker?.direct ? null : waiting("Connecting", "");
+}
+
+export function describe(device) {
+  const link = describeLink();
+  if (link) return link;
   if (!device.status) {
-    return waiting("No device yet", `Waiting for a monitor on ${broker.address}.`);
+    if (!live.name) return waiting("No device yet", `Waiting for a monitor on ${live.broker.address}.`);
+    return waiting("Not heard from", `Nothing has come from ${live.name} yet.`);
   }
   if (device.status === "stopped") return waiting("Stopped", "The monitor is not running.");
   if (device.status !== "online") return fault("Offline", "The device has lost its power or its network.");
+  if (gone(device)) {
+    const seen = new Date(lastSeen(device)).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    return fault("Offline", `Its last report was on ${seen}.`);
+  }
   if (!device.session) return waiting("Starting", "");
   if (device.session.state === "muted") {
     return { look: "muted", icon: "muted", title: "Muted", detail: "Nothing is heard or scored." };
@@ -52,16 +72,16 @@ export function describe(device) {
 
 export function drawSign(device) {
   const { look, icon, title, detail } = describe(device);
+  $("sign").hidden = live.hub && !live.name && !describeLink() && live.devices.size > 0;
   $("sign").className = look;
   setIcon($("sign"), icon);
   setText($("sign-title"), title);
   setText($("sign-detail"), detail);
-  document.title = `${title} · voxgauge`;
-  const { broker } = live;
-  const away = broker?.direct && broker.fault;
-  setText($("outage"), away ? `${broker.address} ${broker.fault}. Summaries are kept until it is back.` : "");
+  document.title = [$("sign").hidden ? "All devices" : title, live.hub && live.name, "voxgauge"].filter(Boolean).join(" · ");
+  const away = live.broker?.direct && live.broker.fault;
+  setText($("outage"), away ? "Results cannot be sent on just now. They are kept until they can be." : "");
   const started = look === "active" ? Date.parse(device.session.started) : NaN;
-  const seconds = Math.max(Math.floor((Date.now() + live.clockAheadMs - started) / 1000), 0);
+  const seconds = Math.max(Math.floor((now() - started) / 1000), 0);
   const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   // A replayed recording has a date of its own.
   setText($("timer"), seconds <= 86_400 ? clock : "");

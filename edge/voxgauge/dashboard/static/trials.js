@@ -1,21 +1,29 @@
 // Sessions and trials, compared by their labels.
 
 import { $, duration, element, get, number, setText, table, text } from "./dom.js";
-import { live } from "./live.js";
+import { listen, live } from "./live.js";
 import { REASONS } from "./reasons.js";
+import { drawLive, startLive } from "./trials_live.js";
 
 const RETRY_MS = 5000;
 
 let drawn = null;
 let fetched = null;
 let stored = [];
+const arrived = new Map();
+
+export function startTrials(page) {
+  startLive(page);
+  listen("summary", ({ data }) => data.kind === "session" && arrived.set(data.id, data));
+}
 
 export function drawTrials(page) {
-  const { name, device, model, rig } = page;
+  const { name, model, rig } = page;
+  drawLive(page);
   if (rig) fetchStored(page);
   const since = Date.now() + live.clockAheadMs - 3_600_000 * $("period").value;
   const recent = rig ? stored.filter((each) => Date.parse(each.end) >= since) : [];
-  const all = new Map([...recent.map((each) => [each.id, each]), ...device.trials]);
+  const all = new Map([...recent.map((each) => [each.id, each]), ...arrived]);
   const trials = [...all.values()].filter((each) => each.model === model);
   const key = JSON.stringify([name, model, rig, trials.length, trials.at(-1)?.id]);
   if (key === drawn) return;
