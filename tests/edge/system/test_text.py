@@ -17,7 +17,7 @@ def test_ordinary_names_are_unchanged():
 
 
 def test_other_scripts_spaces_and_joiners_survive_but_hide_no_formula():
-    for label in ("山田\u3000花子", "a\u00a0b", "می\u200cخواهم"):
+    for label in ("山田\u3000花子", "a\u00a0b", "می\u200cشود"):
         assert spreadsheet_text(label) == label
     for formula in ("\u3000=1+1", "\u200b@SUM(A1)", "\uff1d1+1"):
         assert spreadsheet_text(formula) == f"'{formula}"
