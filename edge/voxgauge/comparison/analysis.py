@@ -124,7 +124,8 @@ class _Data:
         cells = (1 + sentences.astype(int) % groups, columns)
         np.add.at(counts, cells, 1)
         np.add.at(sums, cells, scores)
-        self._used = counts[1:] > 0
+        self._present = counts[1:] > 0
+        self._used = np.asarray(self._present.any(axis=1))
         self._counts, self._sums = counts.sum(axis=0) - counts, sums.sum(axis=0) - sums
         self._means = _ratio(self._sums, self._counts)
         squares = np.sum((scores - self._means[0, columns]) ** 2)
@@ -136,14 +137,14 @@ class _Data:
         setting = Setting(setting=self.name, trials=self.trials, left_out=dict(self._left_out))
         if not self.trials:
             return replace(setting, note="No trial has a score.")
-        used = self._used.any(axis=1)
+        used = self._used
         mean = self._within_scale(_ratio(self._sums.sum(axis=1), self._counts.sum(axis=1)), used)
         if not self._against_snr:
             return replace(setting, mean=mean)
         points = [
             Point(float(snr), self._within_scale(means, present), int(count))
             for snr, means, present, count in zip(
-                self._snrs, self._means.T, self._used.T, self._counts[0], strict=True
+                self._snrs, self._means.T, self._present.T, self._counts[0], strict=True
             )
         ]
         curve, note = self._fit(criterion)
@@ -154,7 +155,7 @@ class _Data:
         """Call `base.alone` first."""
         setting = self.alone(criterion)
         _, own, theirs = np.intersect1d(self._snrs, base._snrs, return_indices=True)
-        used, p_value = self._used.any(axis=1) | base._used.any(axis=1), None
+        used, p_value = self._used | base._used, None
         if len(own):
             differences = self._means[:, own] - base._means[:, theirs]
             difference, p_value = estimate(differences.mean(axis=1), used)

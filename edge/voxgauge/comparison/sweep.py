@@ -136,7 +136,7 @@ def write_manifest(path: Path, stimuli: Sequence[Stimulus], settings: Sequence[s
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["file", "reference", "setting", "sentence", "masker", "snr"])
         folders = _distinct([f"{setting}.x" for setting in settings], "settings")
-        for setting, folder in zip(settings or ["unprocessed"], folders or [None], strict=True):
+        for setting, folder in zip(settings or ["unprocessed"], folders or [""], strict=True):
             for each in stimuli:
                 wanted = path.parent / folder / each.file.name if folder else each.file
                 paths = [_from(path.parent, wanted), _from(path.parent, each.sentence.path)]

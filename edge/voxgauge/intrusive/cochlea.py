@@ -23,7 +23,7 @@ _inlined = njit(inline="always", fastmath=True, error_model="numpy")
 
 def compiled(function: _Function) -> _Function:
     """The code is kept on disk, unless a locked-down service has nowhere to write it."""
-    options = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
     try:
         return cast(_Function, njit(cache=True, **options)(function))
     except RuntimeError:

@@ -92,8 +92,8 @@ def _terms(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def _weights(centre_hz: float) -> np.ndarray:
     """What each of `_terms` adds for each delay and gain, which the listener sets with errors."""
-    delay_s, gain_db = np.meshgrid(np.linspace(-1e-3, 1e-3, 100), np.linspace(-20, 20, 40))
-    delay_s, gain_db = delay_s.ravel(), gain_db.ravel()
+    delay_s = np.tile(np.linspace(-1e-3, 1e-3, 100), 40)
+    gain_db = np.repeat(np.linspace(-20, 20, 40), 100)
     phase, gain = 2 * np.pi * centre_hz * delay_s, 10 ** (gain_db / 20)
     gain_error = 2 * (np.log(10) / 20 * 1.5 * (1 + (np.abs(gain_db) / 13) ** 1.6)) ** 2
     phase_error = 2 * (2 * np.pi * centre_hz * 65e-6 * (1 + np.abs(delay_s) / 1.6e-3)) ** 2

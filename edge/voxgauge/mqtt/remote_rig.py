@@ -130,7 +130,7 @@ class RemoteRig:
         _, device, leaf, *_ = message.topic.split("/")
         with suppress(ValueError, RecursionError, AttributeError):
             text = message.payload.decode()
-            got = text if leaf == "status" else json.loads(text)
+            got: Any = text if leaf == "status" else json.loads(text)
             if leaf == "health":
                 got = list(got.get("model_kinds", {}).values())
             self._inbox.put((device, leaf, got))

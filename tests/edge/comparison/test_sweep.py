@@ -15,7 +15,6 @@ from voxgauge.batch.manifest import read_manifest
 from voxgauge.batch.pool import Job
 from voxgauge.comparison.sweep import find_sentences, make_sweep, parse_snrs, write_manifest
 
-
 OPEN = ("listening", "silent")
 
 
