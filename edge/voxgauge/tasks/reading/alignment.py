@@ -102,6 +102,11 @@ class Aligner:
             note = int(self._came_from[start][word])
         return found[::-1]
 
+    def score(self, excused_phones: int) -> float:
+        """Of the best path, without the price of skipping that many phones."""
+        points = int(self._between.max() >> _NOTE_BITS) / _STEPS_IN_A_POINT
+        return points - excused_phones * _SKIPPED_PHONE
+
     def _entered(self, count: int) -> _Integers:
         return (self._between & ~_NOTE)[self._word] + count + self._missing
 

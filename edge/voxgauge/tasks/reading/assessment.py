@@ -1,7 +1,9 @@
 """Judges a reading from the recogniser's frames."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
+
+import numpy as np
 
 from voxgauge.features import Floats
 from voxgauge.results import Outcome, Word
@@ -10,8 +12,8 @@ from voxgauge.tasks.reading.counts import count_sounds
 from voxgauge.tasks.reading.marks import Mark, mark, mean_credit
 from voxgauge.tasks.reading.prompt import PromptWord
 from voxgauge.tasks.reading.sounds import Sound, SoundFinder
+from voxgauge.tasks.recogniser import FRAME_S
 
-FRAME_S = 0.04
 _CLEAR_STRENGTH = 0.5
 # Listening ends after this many sounds for each of the prompt's, and some more.
 _MOST_SOUNDS_FOR_A_PHONE = 4
@@ -20,6 +22,15 @@ _MOST_SOUNDS = 10_000
 # A run of words this long, with next to no sound in its place, was not read at all.
 _SHORTEST_UNREAD_WORDS = 3
 _FEWEST_WORDS_FOR_A_RATE = 3
+# The alignment's score for each phone is about 3.5 for typical speech, 2 for severe, and 1 for
+# another sentence. How much is needed rises with the recogniser's confidence in what it heard.
+_CONFIDENCES = (0.68, 0.82)
+_FITS_NEEDED = (1.2, 1.9)
+# In a single word, one wrong sound takes much of the score.
+_SHORT_PROMPT_SLACK = 4.0
+_SENTENCE_PHONES = 25
+# With this share of the prompt recognised, whatever else was said is an aside.
+_SURELY_THE_PROMPT = 0.8
 # The recogniser marks a sound near its middle, so speech lasts a little longer than its marks.
 _EDGES_S = 0.12
 # The quiet that ends a reading: after its last word, near its end, and anywhere else.
@@ -40,6 +51,7 @@ class Assessment:
         self._aligner = Aligner(self._known)
         self._sounds: list[Sound] = []
         self._clear: list[int] = []  # The numbers of the sounds that were surely speech.
+        self._patience_s: float | None = None
 
     @property
     def full(self) -> bool:
@@ -50,7 +62,10 @@ class Assessment:
         if self.full or not self._clear:
             return self.full
         quiet_s = (self._finder.frames - self._sounds[self._clear[-1]].last_frame) * FRAME_S
-        return quiet_s >= _QUIET_AT_THE_END_S and quiet_s >= self._patience_s()
+        if quiet_s < _QUIET_AT_THE_END_S:
+            return False
+        self._patience_s = self._patience_s or self._quiet_needed_s()
+        return quiet_s >= self._patience_s
 
     def push(self, log_chances: Floats) -> None:
         self._add(self._finder.push(log_chances))
@@ -71,7 +86,7 @@ class Assessment:
         read = [word for word in range(len(self._known)) if word not in unread]
         asked = sum(len(best[word]) if word in best else self._lengths[word] for word in read)
         share = sum(each.credit for marks in best.values() for each in marks) / max(asked, 1)
-        if self._is_something_else(share, marked):
+        if share < _SURELY_THE_PROMPT and self._is_something_else(best, unread, asked):
             return Outcome(unknown_words=unknown, reason="off_prompt")
         if len(read) < len(self._known) / 2:
             return Outcome(unknown_words=unknown, reason="too_short")
@@ -93,9 +108,19 @@ class Assessment:
                 self._clear.append(len(self._sounds))
             self._sounds.append(sound)
             self._aligner.push(sound)
+            self._patience_s = None
 
-    def _is_something_else(self, share: float, marked: list[list[Mark]]) -> bool:
-        return False
+    def _is_something_else(self, said: Collection[int], unread: set[int], asked: int) -> bool:
+        """Clear speech must fit the prompt well. Unclear speech is given the benefit of doubt."""
+        if not said or not asked:
+            return True
+        chances = np.array([sound.chances for sound in self._sounds])
+        confidence = chances.max(axis=1).sum() / chances.sum()
+        needed = np.interp(confidence, _CONFIDENCES, _FITS_NEEDED)
+        needed -= _SHORT_PROMPT_SLACK * max(0, 1 / asked - 1 / _SENTENCE_PHONES)
+        reached = max(said)
+        skipped = sum(self._lengths[word] for word in unread if word < reached)
+        return bool(self._aligner.score(excused_phones=skipped) / asked < needed)
 
     def _unread(self, attempts: Sequence[Attempt]) -> set[int]:
         """Words in a skipped line, or after the reader stopped. They say nothing of clarity."""
@@ -120,7 +145,7 @@ class Assessment:
             return None
         return 60 * words / ((heard[-1].last_frame - heard[0].first_frame) * FRAME_S + _EDGES_S)
 
-    def _patience_s(self) -> float:
+    def _quiet_needed_s(self) -> float:
         attempts = self._aligner.attempts()
         if not attempts:
             return _QUIET_ELSEWHERE_S

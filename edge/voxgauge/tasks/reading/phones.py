@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from voxgauge.tasks.phones import PHONES
+
 
 class Consonant(NamedTuple):
     place: str
@@ -26,8 +28,6 @@ CONSONANTS = {
     **_row("approximant", True, W="lips", L="ridge", R="palate", Y="palate"),
 }
 VOWELS = ("AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW")
-# In the order of the recogniser's columns.
-PHONES = tuple(sorted((*CONSONANTS, *VOWELS)))
 COLUMNS = {phone: column for column, phone in enumerate(PHONES)}
 
 # Typical speakers differ in these, by accent or by stress, and listeners do not notice.
