@@ -98,6 +98,8 @@ def _rebuild(path: Path, new: sqlite3.Connection) -> tuple[int, int]:
     migrate(new, found, FORMAT)
     new.execute("DELETE FROM summaries WHERE seq IN (SELECT seq FROM removals)")
     list_recordings_of_format_1(new)
+    listed = "SELECT sitting FROM summaries WHERE sitting IS NOT NULL"
+    new.execute(f"DELETE FROM recordings WHERE id NOT IN ({listed})")
     recount_days(new)
     query = "SELECT seq FROM summaries UNION SELECT seq FROM removals"
     held = {seq for (seq,) in new.execute(query)}

@@ -62,6 +62,8 @@ class Store:
         self.folder, self._path = folder, folder / STORE_FILE
         self._outbox_limit, self._limit_mb, self._wanted_zone = outbox_limit, limit_mb, zone
         self.damage: str | None = None  # What became of a damaged file, once it is replaced.
+        self._db: sqlite3.Connection
+        self._data_version = 0
         self._handed_out: dict[int, int] = {}  # The revision that `outbox` gave, by seq.
         self._clock_settings: set[float] = set()  # The `booted_at` of each one seen in this run.
         try:
@@ -110,7 +112,7 @@ class Store:
 
     @property
     def name(self) -> str | None:
-        """Whose history it is. Reports show it."""
+        """Whose history it is. Reports show it, and it is never published."""
         return queries.user_name(self._db)
 
     @name.setter

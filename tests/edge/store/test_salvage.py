@@ -9,9 +9,11 @@ from voxgauge import VoxgaugeError
 from voxgauge.store import STORE_FILE, Store, is_damage, queries
 from voxgauge.store.database import snapshot
 from voxgauge.store.erasure import erase_user_data
+from voxgauge.store.rows import encode_record
 
 PAGE = 4096
 COUNT = 24
+ROWS_A_PAGE = PAGE // len(encode_record(session(0)))
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +46,7 @@ def test_any_one_page_costs_only_its_own_rows(whole, tmp_path):
             queries.sittings(database)  # Only reading a long row shows that its end is gone.
         with closing(Store(folder, recover=True)) as store:
             (added,) = store.add([session(99)], MICROPHONE)
-            assert added.seq > COUNT - 4
+            assert added.seq == COUNT + 1
             assert len(list(folder.glob("*-damaged-*[0-9]"))) == bool(store.damage)
             mutes.append(store.muted)
         with snapshot(folder) as database:
@@ -52,7 +54,7 @@ def test_any_one_page_costs_only_its_own_rows(whole, tmp_path):
             assert len(list(queries.days(database, "cnn"))) == len(sittings)
             assert session(0).session not in {each.id for each in sittings}
             kept.append(len(sittings) - 1)
-    assert min(kept) >= COUNT - 1 - 4
+    assert min(kept) >= COUNT - 1 - ROWS_A_PAGE
     assert kept.count(COUNT - 1) > len(kept) / 2
     assert mutes.count(False) == 1  # The page that holds it.
 
