@@ -42,4 +42,12 @@ training:
   speakers: 79
   steps: 4000
   seed: 0
-results: {}
+results:
+  model: clarity
+  unseen_calm: {enrolments: 48, could_not_enrol: 3, user_kept: 0.995, others_rejected: 0.576,
+    slurred_kept: 0.999, impaired_kept: 0.994}
+  unseen_lively: {enrolments: 47, could_not_enrol: 4, user_kept: 0.969, others_rejected: 0.464}
+  unseen_moved: {enrolments: 49, could_not_enrol: 2, user_kept: 0.814, others_rejected: 0.933}
+  later_session: {enrolments: 9, could_not_enrol: 0, user_kept: 0.951, others_rejected: 0.651}
+  later_session_and_microphone: {enrolments: 4, could_not_enrol: 0, user_kept: 0.942,
+    others_rejected: 0.649}
