@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from voxgauge.tasks.reading.phones import COLUMNS, PHONES
+from voxgauge.tasks.phones import PHONES
+from voxgauge.tasks.reading.phones import COLUMNS
 from voxgauge.tasks.reading.prompt import pronounce
 
 

@@ -4,8 +4,9 @@ from support.frames import frames_of
 
 from voxgauge.practice import failing_sounds
 from voxgauge.practice.library import prompts_of
+from voxgauge.tasks.phones import PHONES
 from voxgauge.tasks.reading.assessment import assess
-from voxgauge.tasks.reading.phones import CONSONANTS, PHONES
+from voxgauge.tasks.reading.phones import CONSONANTS
 from voxgauge.tasks.reading.prompt import pronounce
 
 

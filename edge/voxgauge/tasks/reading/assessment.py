@@ -29,8 +29,9 @@ _FITS_NEEDED = (1.2, 1.9)
 # In a single word, one wrong sound takes much of the score.
 _SHORT_PROMPT_SLACK = 4.0
 _SENTENCE_PHONES = 25
-# With this share of the prompt recognised, whatever else was said is an aside.
+# With this share of the prompt recognised, a few more words are asides. In long talk, it is chance.
 _SURELY_THE_PROMPT = 0.8
+_ASIDE_SOUNDS = 40
 # The recogniser marks a sound near its middle, so speech lasts a little longer than its marks.
 _EDGES_S = 0.12
 # The quiet that ends a reading: after its last word, near its end, and anywhere else.
@@ -86,7 +87,8 @@ class Assessment:
         read = [word for word in range(len(self._known)) if word not in unread]
         asked = sum(len(best[word]) if word in best else self._lengths[word] for word in read)
         share = sum(each.credit for marks in best.values() for each in marks) / max(asked, 1)
-        if share < _SURELY_THE_PROMPT and self._is_something_else(best, unread, asked):
+        surely = share >= _SURELY_THE_PROMPT and len(self._clear) <= 2 * asked + _ASIDE_SOUNDS
+        if not surely and self._is_something_else(best, unread, asked):
             return Outcome(unknown_words=unknown, reason="off_prompt")
         if len(read) < len(self._known) / 2:
             return Outcome(unknown_words=unknown, reason="too_short")

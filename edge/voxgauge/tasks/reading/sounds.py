@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voxgauge.features import Floats
-from voxgauge.tasks.reading.phones import PHONES
+from voxgauge.tasks.phones import PHONES
 
 # A frame that is less likely than this to hold any sound is a gap.
 _FAINTEST = 0.05
