@@ -19,14 +19,7 @@ VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 TARGET = Path(__file__).parents[1] / "edge/voxgauge/demo/speech.ogg"
 SAMPLE_RATE = 16_000
 PAUSE_S = 0.6
-SENTENCES = [
-    "This is a synthetic voice, made for a demonstration.",
-    "Every morning, the baker carries fresh bread across the bridge.",
-    "Please put the yellow jug back on the kitchen shelf.",
-    "We watched three small boats drift toward the harbour.",
-    "A little practice each day is easier than a long lesson once a week.",
-    "Thank you for listening.",
-]
+SENTENCES = TARGET.with_name("sentences.txt").read_text("utf-8").splitlines()
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -150,10 +151,13 @@ def load_login(settings: Settings, environment: Mapping[str, str]) -> Login | No
 
 
 def load_access(settings: Settings, environment: Mapping[str, str]) -> Access:
-    password = _password("dashboard_password", settings.dashboard_password_file, environment)
-    # The sign-in form drops the spaces that a phone's keyboard adds.
+    name, file = "dashboard_password", settings.dashboard_password_file
+    password = _password(name, file, environment)
     return Access(
-        settings.dashboard_listen, password and password.strip(), settings.dashboard_hosts
+        settings.dashboard_listen,
+        password and password.strip(),  # The form drops the spaces that a phone's keyboard adds.
+        settings.dashboard_hosts,
+        partial(read_password, name, file) if file and file.is_file() else None,  # Not a pipe.
     )
 
 

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -24,14 +25,16 @@ log = logging.getLogger(__name__)
 @options.fast
 @options.dashboard
 @options.dashboard_access
-@click.option("--repeat/--once", default=None, help="Default: repeat on a terminal, until Ctrl-C.")
+@click.option("--repeat/--once", default=None, help="Default: go on until Ctrl-C, on a terminal.")
 def demo(repeat: bool | None, **flags: Any) -> None:
-    """Run the monitor on a bundled synthetic recording, with a simulated history to look at.
+    """Run the monitor on a synthetic voice, with guided practice and a simulated history.
 
     It needs no microphone or broker, reads no settings, and leaves nothing behind.
     """
     from voxgauge.models.bundle import Bundle
     from voxgauge.monitor.assembly import run_monitor
+    from voxgauge.monitor.demo_speaker import DEMO_PLAN
+    from voxgauge.practice import PlanBook
     from voxgauge.settings import load_access, load_settings
     from voxgauge.system.time_zone import system_zone
     from voxgauge.trends import fill_simulated
@@ -50,5 +53,7 @@ def demo(repeat: bool | None, **flags: Any) -> None:
             repeat = settings.dashboard and not settings.fast and sys.stdout.isatty()
         log.info("scoring a synthetic voice, not a real person; nothing is played aloud")
         if repeat:
-            log.info("it repeats until you press Ctrl-C")
-        run_monitor(settings, access=access, history_folder=simulated, repeat=repeat)
+            settings.state_folder.mkdir()
+            PlanBook().set(DEMO_PLAN, datetime.now(UTC)).save(settings.state_folder)
+            log.info("press Start on the dashboard to watch it practise, and Ctrl-C here to end")
+        run_monitor(settings, access=access, history_folder=simulated, demo_speaker=repeat)

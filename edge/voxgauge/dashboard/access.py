@@ -1,11 +1,8 @@
 """Who may use the dashboard: by which names, from which pages, and with which password."""
 
-import hashlib
-import hmac
 import ipaddress
-import time
-from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -16,7 +13,6 @@ DEFAULT_ADDRESS = Address("http", "127.0.0.1", 18880)
 SHORTEST_PASSWORD = 8
 # No public name server answers for these, so a stranger cannot point one at the device.
 _HOME_SUFFIXES = (".local", ".lan", ".home", ".home.arpa", ".internal")
-_MOST_FAILURES, _FAILURE_WINDOW_S = 10, 60.0
 
 
 @dataclass(frozen=True)
@@ -24,6 +20,7 @@ class Access:
     address: Address | None = None  # None is the default, which gives way when it is busy.
     password: str | None = field(default=None, repr=False)
     hosts: tuple[str, ...] = ()
+    read_again: Callable[[], str] | None = None  # For a password that lies in a file.
 
     def __post_init__(self) -> None:
         exposed = self.hosts or (self.address and not self.address.loopback)
@@ -45,9 +42,14 @@ class Access:
             known = at_home or name in (host.lower() for host in self.hosts)
             return name == "localhost" or (known and self.password is not None)
 
-    def cookie_secret(self) -> bytes:
-        """From the password, so that a sign-in outlasts a restart and ends with a new password."""
-        return hashlib.pbkdf2_hmac("sha256", (self.password or "").encode(), b"voxgauge", 100_000)
+    def current_password(self) -> str | None:
+        """None while its file is missing, or holds one that is too short. Then nobody gets in."""
+        if self.read_again is None:
+            return self.password
+        with suppress(SettingsError):
+            if len(password := self.read_again().strip()) >= SHORTEST_PASSWORD:
+                return password
+        return None
 
 
 def from_another_page(headers: Mapping[str, str], host: str) -> bool:
@@ -59,23 +61,3 @@ def from_another_page(headers: Mapping[str, str], host: str) -> bool:
             return True
     foreign = headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     return foreign and headers.get("Sec-Fetch-Dest") != "document"
-
-
-class Doorkeeper:
-    """Checks passwords, slowly enough that they cannot be guessed."""
-
-    def __init__(self, password: str) -> None:
-        self._password = password.encode()
-        self._failed_at: deque[float] = deque(maxlen=_MOST_FAILURES)
-
-    @property
-    def resting(self) -> bool:
-        failures = self._failed_at
-        return (
-            len(failures) == _MOST_FAILURES and time.monotonic() - failures[0] < _FAILURE_WINDOW_S
-        )
-
-    def admits(self, offered: str) -> bool:
-        if not (right := hmac.compare_digest(offered.encode(), self._password)):
-            self._failed_at.append(time.monotonic())
-        return right

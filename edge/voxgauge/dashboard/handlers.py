@@ -1,20 +1,37 @@
 """The dashboard's addresses."""
 
 import asyncio
+import re
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 import msgspec
 from tornado.ioloop import PeriodicCallback
-from tornado.web import Application, HTTPError, RequestHandler, StaticFileHandler
+from tornado.web import (
+    Application,
+    HTTPError,
+    RequestHandler,
+    StaticFileHandler,
+    stream_request_body,
+)
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
-from voxgauge.dashboard.access import Access, Doorkeeper, from_another_page
-from voxgauge.dashboard.jobs import PublishedHistory, ReportFile, StoredHistory, StoredTrials
+from voxgauge.dashboard.access import SHORTEST_PASSWORD, Access, from_another_page
+from voxgauge.dashboard.doorkeeper import SIGNED_IN_DAYS, Doorkeeper
+from voxgauge.dashboard.jobs import (
+    PublishedHistory,
+    ReportFile,
+    StoredHistory,
+    StoredRecordings,
+    StoredTrials,
+    UploadedFile,
+)
 from voxgauge.dashboard.relay import Relay
 from voxgauge.dashboard.worker import Worker
 from voxgauge.errors import SettingsError, VoxgaugeError
@@ -23,7 +40,9 @@ from voxgauge.messages.commands import LARGEST_LONG_COMMAND_BYTES
 MOST_BROWSERS = 32
 _MOST_UNSENT_BYTES = 4 << 20
 _HEARTBEAT_S = 4
-_SIGNED_IN_DAYS = 365
+_MOST_LISTED = 2000
+_LARGEST_UPLOAD_MB = 1000
+_UPLOAD_PATIENCE_S = 3600.0
 _UNREACHABLE = "that device cannot be reached"
 _RANGES = {"30": 30, "90": 90, "365": 365, "all": None}
 _HEADERS = {
@@ -67,14 +86,25 @@ class Guarded(RequestHandler):
         return site
 
     @property
-    def cookie_name(self) -> str:
-        return f"voxgauge-{self.site.port}"  # Browsers share cookies between a host's ports.
+    def doorkeeper(self) -> Doorkeeper:
+        doorkeeper: Doorkeeper = self.settings["doorkeeper"]
+        return doorkeeper
 
     @property
     def signed_in(self) -> bool:
-        return self.site.access.password is None or bool(
-            self.get_signed_cookie(self.cookie_name, max_age_days=_SIGNED_IN_DAYS)
-        )
+        return self.doorkeeper.admits(self.get_cookie(self.doorkeeper.name))
+
+    def stored_folder(self) -> str:
+        """That of the device in the query."""
+        if folder := self.site.folders.get(self.get_argument("device")):
+            return str(folder)
+        raise Refusal(404, "That device's history is not kept here. Open its own dashboard.")
+
+    def date_argument(self, name: str) -> date | None:
+        try:
+            return date.fromisoformat(text) if (text := self.get_argument(name, "")) else None
+        except ValueError as error:
+            raise SettingsError(f"`{name}` is not a date such as 2025-03-31") from error
 
     def set_default_headers(self) -> None:
         self.clear_header("Server")
@@ -117,24 +147,36 @@ class Home(Guarded):
 
     def get(self) -> None:
         if self.signed_in:
-            self.render("index.html")
+            self.render("index.html", guarded=self.site.access.password is not None)
         else:
             self._ask(401, None)
 
     def post(self) -> None:
-        doorkeeper: Doorkeeper = self.settings["doorkeeper"]
+        doorkeeper, access = self.doorkeeper, self.site.access
         if doorkeeper.resting:
             self._ask(429, "Too many tries. Wait a minute, then try again.")
-        elif doorkeeper.admits(self.get_body_argument("password", "")):
-            lasting: Any = {"expires_days": _SIGNED_IN_DAYS, "httponly": True, "samesite": "Lax"}
-            self.set_signed_cookie(self.cookie_name, "in", **lasting)
-            self.redirect("./", status=303)
+        elif access.password and not access.current_password():
+            fault = f"cannot be read, or holds fewer than {SHORTEST_PASSWORD} characters"
+            self._ask(503, f"The device's password file {fault}.")
+        elif cookie := doorkeeper.sign_in(self.get_body_argument("password", "")):
+            lasting: Any = {"expires_days": SIGNED_IN_DAYS, "httponly": True, "samesite": "Lax"}
+            self.set_cookie(doorkeeper.name, cookie, **lasting)
+            self.redirect(f"./?{self.request.query}".rstrip("?"), status=303)
         else:
             self._ask(401, "That is not the password.")
 
     def _ask(self, status: int, problem: str | None) -> None:
         self.set_status(status)
         self.render("sign_in.html", problem=problem)
+
+
+class SignOut(Guarded):
+    public = True
+
+    def post(self) -> None:
+        self.doorkeeper.sign_out(self.get_cookie(self.doorkeeper.name))
+        self.clear_cookie(self.doorkeeper.name)
+        self.redirect("./", status=303)
 
 
 class HistoryView(Guarded):
@@ -163,26 +205,69 @@ class Report(Guarded):
     async def get(self) -> None:
         if self.request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
             raise Refusal(403, "Download the report from the dashboard's history.")
-        folder, rows = (
-            self.site.folders.get(self.get_argument("device")),
-            self.get_argument("by", ""),
-        )
-        if folder is None:
-            raise Refusal(404, "That device's history is not kept here.")
-        job = ReportFile(str(folder), self._date("from"), self._date("to"), rows)
-        text = await self.site.worker.run(job)
+        folder, rows = self.stored_folder(), self.get_argument("by", "")
+        job = ReportFile(folder, self.date_argument("from"), self.date_argument("to"), rows)
+        name, _, text = (await self.site.worker.run(job)).partition("\n")
         if rows:
             text = "\N{BOM}" + text  # Excel reads UTF-8 only after it.
             self.set_header("Content-Type", "text/csv; charset=utf-8")
-        name = f"voxgauge-by-{rows}.csv" if rows else "voxgauge-report.html"
-        self.set_header("Content-Disposition", f'attachment; filename="{name}"')
+        self.set_header("Content-Disposition", f"attachment; filename*=UTF-8''{quote(name)}")
         self.finish(text)
 
-    def _date(self, name: str) -> date | None:
+
+class Recordings(Guarded):
+    async def get(self) -> None:
+        limit = self.get_argument("limit", "25")
+        if not (re.fullmatch("[0-9]{1,4}", limit) and int(limit) <= _MOST_LISTED):
+            raise SettingsError(f"limit is a number up to {_MOST_LISTED}")
+        imported = self.get_argument("only", "") == "imported"
+        job = StoredRecordings(self.stored_folder(), self.date_argument("to"), int(limit), imported)
+        self.finish(await self.site.worker.run(job))
+
+
+@stream_request_body
+class Upload(Guarded):
+    """The body is one file. It goes to disk as it comes, and is deleted once it is rated."""
+
+    def initialize(self) -> None:
+        self._cleanup = ExitStack()
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._folder = self.stored_folder()
+        if int(self.request.headers.get("Content-Length", 0)) > _LARGEST_UPLOAD_MB * 10**6:
+            raise Refusal(413, f"The file is over {_LARGEST_UPLOAD_MB} MB.")
+        connection: Any = self.request.connection
+        connection.set_max_body_size(_LARGEST_UPLOAD_MB * 10**6)
+        connection.set_body_timeout(_UPLOAD_PATIENCE_S)
+        self._fault: OSError | None = None
+        self._path = Path(self._cleanup.enter_context(TemporaryDirectory("-voxgauge")), "upload")
+        self._file = self._cleanup.enter_context(self._path.open("wb", buffering=0))
+
+    def data_received(self, chunk: bytes) -> None:
         try:
-            return date.fromisoformat(text) if (text := self.get_argument(name, "")) else None
-        except ValueError as error:
-            raise SettingsError(f"`{name}` is not a date such as 2025-03-31") from error
+            while chunk and not self._fault:
+                chunk = chunk[self._file.write(chunk) :]
+        except OSError as error:
+            self._fault = error
+
+    async def post(self) -> None:
+        with self._cleanup.pop_all():  # A browser that leaves now must not take the file away.
+            self._file.close()
+            if self._fault:
+                raise VoxgaugeError(f"the device cannot hold the file: {self._fault.strerror}")
+            about = {name: self.get_argument(name, "") for name in ("date", "prompt")}
+            name, task = self.get_argument("name"), self.get_argument("task", "speech")
+            job = UploadedFile(self._folder, str(self._path), name, task, **about)
+            self.set_header("Content-Type", "application/json")
+            self.finish(await self.site.worker.run(job))
+
+    def on_finish(self) -> None:
+        self._cleanup.close()
+
+    def on_connection_close(self) -> None:
+        super().on_connection_close()
+        self._cleanup.close()
 
 
 class _Request(msgspec.Struct):
@@ -214,6 +299,9 @@ class Live(Guarded, WebSocketHandler):
         self.site.relay.leave(self._send)
 
     def on_message(self, message: str | bytes) -> None:
+        if not self.signed_in:
+            self.close()
+            return
         try:
             request = msgspec.json.decode(message, type=_Request)
         except (ValueError, RecursionError, msgspec.DecodeError) as error:
@@ -223,7 +311,10 @@ class Live(Guarded, WebSocketHandler):
                 self._send(msgspec.json.encode({"kind": "refused", "data": _UNREACHABLE}))
 
     def _beat(self) -> None:
-        self._send(msgspec.json.encode({"kind": "clock", "data": time.time()}))
+        if self.signed_in:
+            self._send(msgspec.json.encode({"kind": "clock", "data": time.time()}))
+        else:
+            self.close()
 
     def _send(self, event: bytes) -> None:
         def sent(future: asyncio.Future[None]) -> None:
@@ -240,7 +331,6 @@ class Live(Guarded, WebSocketHandler):
 
 
 def application(site: Site) -> Application:
-    password = site.access.password
     return Application(
         [
             ("/", Home),
@@ -248,13 +338,16 @@ def application(site: Site) -> Application:
             ("/history", HistoryView),
             ("/trials", Trials),
             ("/report", Report),
+            ("/recordings", Recordings),
+            ("/upload", Upload),
+            ("/sign-out", SignOut),
             ("/static/(.*)", Static, {"path": str(Path(__file__).with_name("static"))}),
         ],
         template_path=str(Path(__file__).with_name("templates")),
         default_handler_class=Missing,
         site=site,
-        doorkeeper=Doorkeeper(password or ""),
-        cookie_secret=site.access.cookie_secret() if password else b"unused",
+        # Browsers share cookies between a host's ports.
+        doorkeeper=Doorkeeper(site.access, f"voxgauge-{site.port}"),
         log_function=lambda _: None,
         websocket_max_message_size=LARGEST_LONG_COMMAND_BYTES,
         websocket_ping_interval=30,

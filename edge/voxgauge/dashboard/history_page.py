@@ -5,6 +5,8 @@ from datetime import timedelta
 from voxgauge.messages import Trend
 from voxgauge.report.content import gather
 from voxgauge.report.page import template
+from voxgauge.store import queries
+from voxgauge.store.database import snapshot
 from voxgauge.trends import History
 
 _MOST_OTHER_BASELINES = 11
@@ -20,8 +22,11 @@ def stored_history(history: History, days: int | None) -> str:
     widened = None
     if first and not counted and (whole := gather(history, None, None, None)).first < first:
         content, widened = whole, days
+    with snapshot(history.folder) as database:
+        resets = sorted({time.date() for time in queries.resets(database)}, reverse=True)
     return _template.render(
         content=content,
+        resets=resets,
         trend=content.trend,
         today=content.last,
         widened=widened,

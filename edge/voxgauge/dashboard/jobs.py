@@ -26,6 +26,8 @@ class PublishedHistory(Struct, tag=True):
 
 
 class ReportFile(Struct, tag=True):
+    """The first line of its answer is the file's name."""
+
     folder: str
     first: date | None
     last: date | None
@@ -37,7 +39,23 @@ class StoredTrials(Struct, tag=True):
     model: str
 
 
-Job = StoredHistory | PublishedHistory | ReportFile | StoredTrials
+class StoredRecordings(Struct, tag=True):
+    folder: str
+    last: date | None
+    limit: int
+    imported: bool
+
+
+class UploadedFile(Struct, tag=True):
+    folder: str
+    file: str
+    name: str
+    task: str
+    date: str
+    prompt: str
+
+
+Job = StoredRecordings | UploadedFile | StoredHistory | PublishedHistory | ReportFile | StoredTrials
 
 
 class Answer(Struct):
@@ -61,17 +79,28 @@ def _trials(job: StoredTrials) -> str:
 def _do(job: Job) -> str:
     if isinstance(job, StoredTrials):
         return _trials(job)
+    if isinstance(job, UploadedFile):
+        from voxgauge.dashboard.uploads import add_upload
+
+        about = {"name": job.name, "day": job.date, "task": job.task, "prompt": job.prompt}
+        return msgspec.json.encode(add_upload(Path(job.folder), Path(job.file), **about)).decode()
     from voxgauge.dashboard.history_page import published_history, stored_history
-    from voxgauge.report import report_csv, report_html
+    from voxgauge.dashboard.recordings_page import stored_recordings
+    from voxgauge.report import report_csv, report_file_name, report_html
 
     match job:
         case StoredHistory():
             return stored_history(History(job.folder), job.days)
         case PublishedHistory():
             return published_history(job.trend)
-        case ReportFile(by=""):
-            return report_html(History(job.folder), job.first, job.last)
-    return report_csv(History(job.folder), job.first, job.last, by=job.by)
+        case StoredRecordings():
+            return stored_recordings(Path(job.folder), job.last, job.limit, imported=job.imported)
+    history = History(job.folder)
+    if job.by:
+        text = report_csv(history, job.first, job.last, by=job.by)
+    else:
+        text = report_html(history, job.first, job.last)
+    return f"{report_file_name(history, job.by)}\n{text}"
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Draws history and reports in a process that lasts only while they are being asked for.
+"""Draws the history and rates uploads, in a process that lasts only while it is needed.
 
 Years of history take 20 MB to draw, which Python would never give back, and the interpreter's lock
 for a second, which scoring would have to share.
@@ -41,7 +41,7 @@ class Worker:
                 answer = await asyncio.to_thread(_exchange, self._process, job)
             except (OSError, ValueError, msgspec.DecodeError) as error:
                 self.stop()
-                raise VoxgaugeError("the history could not be drawn; try again") from error
+                raise VoxgaugeError("the device could not finish that; try again") from error
             self._retirement = asyncio.get_running_loop().call_later(IDLE_S, self.stop)
         if answer.failed:
             raise (SettingsError if answer.mistake else VoxgaugeError)(answer.text)
@@ -50,7 +50,7 @@ class Worker:
     def stop(self) -> None:
         process, self._process = self._process, None
         if process:
-            with suppress(BrokenPipeError), process:  # It only reads, so nothing is lost.
+            with suppress(BrokenPipeError), process:  # The store writes whole or not at all.
                 process.kill()
             release_free_memory()
 

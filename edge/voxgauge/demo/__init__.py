@@ -1,4 +1,4 @@
-"""The synthetic recording that `demo` and `bench` play."""
+"""The synthetic recording that `demo` and `bench` play, and the demo's other sounds."""
 
 from pathlib import Path
 

@@ -58,12 +58,12 @@ def run_monitor(
     access: Access | None = None,
     *,
     history_folder: Path | None = None,
-    repeat: bool = False,
+    demo_speaker: bool = False,
 ) -> None:
     """Until the input ends, Ctrl-C or SIGTERM. Call it on the main thread.
 
     With `access` it serves the dashboard, whose history is by default the monitor's own.
-    `repeat` plays a short file for ever.
+    With `demo_speaker` it hears a synthetic speaker for ever, and not its settings' input.
     """
     share_one_heap()
     scorer, folder = _scorer(settings), settings.state_folder
@@ -71,7 +71,15 @@ def run_monitor(
     inbox, errands = Inbox(loop_wakeup), Errands(loop_wakeup.set)
     with ExitStack() as stack:
         trials = _reference_trials(settings, scorer, stack)
-        source = open_source(settings, loop_wakeup, stack, repeat=repeat)
+        receivers: list[Receiver] = []
+        source: Source
+        if demo_speaker:
+            from voxgauge.monitor.demo_speaker import DemoSpeaker
+
+            source = speaker = DemoSpeaker(loop_wakeup, fast=settings.fast)
+            receivers.append(speaker)
+        else:
+            source = open_source(settings, loop_wakeup, stack)
         stack.enter_context(claim_state_folder(folder))
         store = stack.enter_context(closing(_open_store(settings, scorer)))
         device, plans = settings.id or store.default_device_id, _plans(settings)
@@ -91,7 +99,7 @@ def run_monitor(
         announcements = discovery(device, specs) if settings.home_assistant else None
         if announcements and settings.broker is None and settings.listen.loopback:
             log.warning(NEEDS_A_BROKER)
-        receivers: list[Receiver] = [
+        receivers += [
             Publisher(link, device=device, patient=not source.live, announcements=announcements)
         ]
         if access:

@@ -3,8 +3,6 @@
 import hashlib
 import sys
 from contextlib import ExitStack, closing
-from dataclasses import replace
-from itertools import cycle
 
 from voxgauge.errors import AudioError, SettingsError
 from voxgauge.settings import Settings
@@ -17,9 +15,7 @@ from voxgauge.sources.portaudio import PortAudio
 from voxgauge.system.wakeup import Wakeup
 
 
-def open_source(
-    settings: Settings, wakeup: Wakeup, stack: ExitStack, *, repeat: bool = False
-) -> Source:
+def open_source(settings: Settings, wakeup: Wakeup, stack: ExitStack) -> Source:
     if settings.input is None:
         microphone = Microphone(
             PortAudio(),
@@ -46,8 +42,6 @@ def open_source(
         raise AudioError("not a regular file; pipe PCM to --input - instead")
     with settings.input.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    if repeat:
-        recording = replace(recording, blocks=cycle([each.copy() for each in recording.blocks]))
     return FileSource(
         recording, wakeup, digest=digest, fast=settings.fast, recorded_at=settings.recorded_at
     )

@@ -41,6 +41,7 @@ LEFT_OUT = {
     "overlap": "Already counted from another recording",
     "cut_short": "Cut short",
 }
+UNFAMILIAR_VOICE = "It does not sound like the voice heard before."
 # What to do when much more speech is left out than at first.
 REMEDIES = {
     "other_speaker": "If that is the user, their voice or the room has changed: enrol again.",

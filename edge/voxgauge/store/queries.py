@@ -106,11 +106,16 @@ def sittings(
     first: date | None = None,
     last: date | None = None,
     limit: int | None = None,
+    *,
+    imported: bool = False,
 ) -> list[Sitting]:
-    """Those that have a summary in the range, newest first. By default, of every model."""
+    """Those that have a summary in the range, newest first. By default, of every model.
+
+    With `imported`, only recordings.
+    """
     span = _span(database, first, last)
     names = [model] if model else stored_models(database)
-    each_models = [_sittings(database, name, span) for name in names]
+    each_models = [_sittings(database, name, span, imported) for name in names]
     return list(islice(merge(*each_models, key=_start_time, reverse=True), limit))
 
 
@@ -170,13 +175,13 @@ def _span(
 
 
 def _sittings(
-    database: sqlite3.Connection, model: str, span: tuple[float, float]
+    database: sqlite3.Connection, model: str, span: tuple[float, float], imported: bool
 ) -> Iterator[Sitting]:
     keys = database.execute(
         "SELECT sitting, model, model_version FROM summaries INDEXED BY sittings"
         " WHERE model = ? AND sitting IS NOT NULL AND start_time >= ? AND start_time < ?"
-        " ORDER BY start_time DESC",
-        (model, *span),
+        " AND (NOT ? OR sitting IN (SELECT id FROM recordings)) ORDER BY start_time DESC",
+        (model, *span, imported),
     )
     seen, own_zone = set(), zone(database)
     for key in keys:

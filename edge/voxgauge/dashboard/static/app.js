@@ -1,11 +1,13 @@
 // Chooses the view, and redraws when something changes. The address chooses the device.
 
-import { $, confirmed, ignoreBounces, onPress, setIcon, setText } from "./dom.js";
+import { $, ignoreBounces, onPress, sentence, setIcon, setText } from "./dom.js";
 import { drawHealth } from "./health.js";
 import { drawHistory, startHistory } from "./history.js";
 import { blankDevice, command, connect, live, modelsOf, onlyHearing } from "./live.js";
 import { drawOverview, startOverview } from "./overview.js";
+import { drawPlan, startPlan } from "./plan.js";
 import { drawPractice, startPractice } from "./practice.js";
+import { drawRecordings, startRecordings } from "./recordings.js";
 import { drawSetup, startSetup } from "./setup.js";
 import { drawSign, reachable } from "./sign.js";
 import { drawTrials, startTrials } from "./trials.js";
@@ -17,6 +19,8 @@ const VIEWS = new Map([
   ["practice", { start: startPractice, draw: drawPractice, has: ofSpeaker }],
   ["trials", { start: startTrials, draw: drawTrials, has: (device) => modelsOf(device, "hearing").length > 0 }],
   ["history", { start: startHistory, draw: drawHistory, has: ofSpeaker }],
+  ["recordings", { start: startRecordings, draw: drawRecordings, has: ofSpeaker }],
+  ["plan", { start: startPlan, draw: drawPlan, has: ofSpeaker }],
   ["setup", { start: startSetup, draw: drawSetup, has: ofSpeaker }],
   ["health", { draw: drawHealth, has: () => true }],
 ]);
@@ -61,7 +65,7 @@ const page = {
     return this.send("start", fields);
   },
   notify(message) {
-    setText($("notice"), message);
+    setText($("notice"), sentence(message));
     $("notice").hidden = !message;
   },
   draw() {
@@ -78,12 +82,13 @@ function draw() {
   for (const each of document.querySelectorAll("[data-view]")) each.hidden = each.dataset.view !== view;
   for (const link of document.querySelectorAll("nav a")) {
     link.hidden = !views.includes(link.hash.slice(1));
-    link.setAttribute("aria-current", link.hash === `#${view}` ? "page" : "false");
+    const section = view === "recordings" && link.closest("header") ? "history" : view;
+    link.setAttribute("aria-current", link.hash === `#${section}` ? "page" : "false");
   }
   $("whose").hidden = !(live.hub && live.name);
   setText($("device"), live.name ?? "");
-  for (const button of document.querySelectorAll("[data-action], [data-mute]")) button.disabled = !reachable(device);
   for (const button of document.querySelectorAll("[data-mute]")) {
+    button.disabled = !reachable(device);
     const muted = device.session?.state === "muted";
     setText(button.lastChild, muted ? "Unmute" : "Mute");
     setIcon(button, muted ? "microphone" : "muted");
@@ -93,21 +98,22 @@ function draw() {
 }
 
 ignoreBounces();
-for (const button of document.querySelectorAll("[data-action]")) {
-  const { action, confirm } = button.dataset;
-  onPress(button, async () => {
-    if (confirm && !(await confirmed(confirm, button.textContent))) return;
-    page.send(action);
-  });
-}
 for (const button of document.querySelectorAll("[data-mute]")) {
   onPress(button, () => page.send(page.device.session.state === "muted" ? "unmute" : "mute"));
 }
 for (const { start } of VIEWS.values()) start?.(page);
 addEventListener("hashchange", () => {
   page.notify("");
+  scrollTo(0, 0);
   page.draw();
 });
+$("notice").addEventListener("click", () => page.notify(""));
+// The bar of buttons covers the foot of the page, and its height follows the size of the text.
+const bars = [...document.querySelectorAll(".controls")];
+const barWatcher = new ResizeObserver(() => {
+  document.documentElement.style.setProperty("--bar", `${Math.max(...bars.map((bar) => bar.offsetHeight))}px`);
+});
+for (const bar of bars) barWatcher.observe(bar);
 setInterval(page.draw, TICK_MS);
 connect(page.draw);
 draw();

@@ -38,7 +38,17 @@ export const text = (value) => (typeof value === "string" ? value : "");
 
 export function number(value, decimals = 0) {
   if (!Number.isFinite(value)) return "–";
-  return value.toFixed(decimals).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
+  // Python rounds an exact half to the even digit, and a result must read the same in the history.
+  const half = Math.abs(value * 2 ** (decimals + 1)) % 2 === 1;
+  const rounded = half ? (2 * Math.round((value * 10 ** decimals) / 2)) / 10 ** decimals : value;
+  return rounded.toFixed(decimals).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
+}
+
+// A message of the monitor's, which may be only a clause.
+export const sentence = (clause) => text(clause).replace(/^./, (first) => first.toUpperCase()).replace(/[^.?]$/, "$&.");
+
+export function say(node, message, failed = false) {
+  Object.assign(node, { textContent: failed ? sentence(message) : message, className: failed ? "problem" : "success" });
 }
 
 export function duration(seconds) {
@@ -102,8 +112,11 @@ export function remember(key, value) {
   }
 }
 
-export async function get(path, query) {
-  const response = await fetch(`${path}?${new URLSearchParams(query)}`).catch(() => {
+export const get = (path, query) => ask(path, query);
+export const post = (path, query, body) => ask(path, query, { method: "POST", body });
+
+async function ask(path, query, options) {
+  const response = await fetch(`${path}?${new URLSearchParams(query)}`, options).catch(() => {
     throw new Error("The monitor cannot be reached.");
   });
   if (!response.ok) throw new Error(await response.text());

@@ -1,12 +1,26 @@
-// The history, which the server draws, and the report.
+// The history, which the server draws, with its report, its name and its baselines.
 
-import { $, element, get } from "./dom.js";
-
-const SETTLE_MS = 100;
-const RETRY_MS = 5000;
+import { $, confirmed, get, say, save } from "./dom.js";
+import { fragment } from "./fragment.js";
 
 let days = "90";
-let wanted = null;
+let changes = 0;
+
+const drawPast = fragment($("past"), "history", () => {
+  const past = $("past");
+  const pressed = past.querySelector("[data-shown]")?.dataset.days ?? days;
+  for (const button of past.querySelectorAll("[data-days]")) {
+    button.setAttribute("aria-pressed", button.dataset.days === pressed);
+  }
+  const stored = past.querySelector("[data-stored]");
+  const editable = past.querySelector(".verdict") && !past.querySelector("[data-simulated]");
+  $("report").hidden = !stored;
+  $("whose-name").hidden = !(stored && editable);
+  $("baseline").hidden = !editable;
+  // As the default, so that a name being typed stays.
+  $("whose-name").elements.name.defaultValue = stored?.dataset.name ?? "";
+  $("resets").replaceChildren(...past.querySelectorAll("[data-reset]"));
+});
 
 export function startHistory(page) {
   $("past").addEventListener("click", ({ target }) => {
@@ -17,61 +31,42 @@ export function startHistory(page) {
     }
     page.draw();
   });
-  $("report").addEventListener("submit", (event) => {
-    event.preventDefault();
-    download(page.name);
+  const change = async (outcome, done, action, fields) => {
+    say(outcome, "");
+    if (await page.send(action, fields)) say(outcome, `✓ ${done}`);
+    changes += 1;
+  };
+  onSubmit($("report"), (query) => download({ device: page.name, ...query }));
+  onSubmit($("whose-name"), ({ name }) => change($("name-outcome"), "Saved", "set_name", { name }));
+  onSubmit($("baseline"), async ({ date }) => {
+    const question = "Start a new baseline? A new verdict takes about ten days of practice, or two visits.";
+    if (!(await confirmed(question, "Start a new baseline"))) return;
+    change($("baseline-outcome"), "A new baseline has begun", "reset_baseline", { date: date || null });
+  });
+  $("resets").addEventListener("click", ({ target }) => {
+    const date = target.value || null;
+    if (target.tagName === "BUTTON") change($("baseline-outcome"), "Undone", "undo_reset", { date });
   });
 }
 
-// A new trend follows each summary and each reset, so it marks a change in the store.
-export async function drawHistory({ name, device }) {
-  const key = JSON.stringify([name, days, device.trend?.time]);
-  if (key === wanted) return;
-  wanted = key;
-  const past = $("past");
-  if (past.dataset.device !== name) show(past, name, name ? [element("p", "Loading…", "note")] : []);
-  // On connecting, the trend comes a moment after the name.
-  await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
-  if (!name || key !== wanted) return;
-  let content;
-  try {
-    const response = await get("history", { device: name, days });
-    // The server's template escapes every label and name.
-    content = document.createRange().createContextualFragment(await response.text()).children;
-  } catch (error) {
-    content = [element("p", error.message, "problem")];
-    setTimeout(() => (wanted = null), RETRY_MS);
-  }
-  if (key === wanted) show(past, name, content);
+// A new trend follows each change in the store.
+export function drawHistory({ name, device }) {
+  drawPast({ device: name, days }, [changes, device.trend?.time]);
 }
 
-// Keeps the keyboard's place and the open sections through a refresh.
-function show(past, name, content) {
-  const stops = () => [...past.querySelectorAll("button, summary, a, [tabindex]")];
-  const focused = stops().indexOf(document.activeElement);
-  const open = [...past.querySelectorAll("details")].map((each) => each.open);
-  past.replaceChildren(...content);
-  past.dataset.device = name;
-  past.querySelectorAll("details").forEach((each, index) => (each.open = open[index]));
-  stops()[focused]?.focus({ preventScroll: true });
-  for (const button of past.querySelectorAll("[data-days]")) {
-    button.setAttribute("aria-pressed", button.dataset.days === days);
-  }
-  $("stored").hidden = !past.querySelector("[data-stored]");
-  $("baseline").hidden = !past.querySelector(".verdict") || past.querySelector("[data-simulated]");
+function onSubmit(form, action) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    action(Object.fromEntries(new FormData(form)));
+  });
 }
 
-async function download(device) {
+async function download(query) {
   const outcome = $("report-outcome");
   Object.assign(outcome, { textContent: "Making the report…", className: "" });
   try {
-    const response = await get("report", { device, ...Object.fromEntries(new FormData($("report"))) });
-    const [, name] = response.headers.get("Content-Disposition").split('"');
-    const href = URL.createObjectURL(await response.blob());
-    Object.assign(element("a"), { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    outcome.textContent = `✓ Downloaded ${name}`;
+    say(outcome, `✓ Downloaded ${await save(await get("report", query))}`);
   } catch (error) {
-    Object.assign(outcome, { textContent: error.message, className: "problem" });
+    say(outcome, error.message, true);
   }
 }

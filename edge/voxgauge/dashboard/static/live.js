@@ -120,6 +120,10 @@ function take(event) {
 
 function note(device, { kind, data, model, retained }) {
   const message = data !== null && kind !== "status" ? { ...data, at: performance.now(), retained } : data;
+  // What was heard before belongs to another session, or to none.
+  if (kind === "session" && data?.session !== device.session?.session) {
+    for (const [each, score] of device.scores) device.scores.set(each, { ...score, session_speech_s: null });
+  }
   const byModel = { score: device.scores, result: device.results, latest: device.latest }[kind];
   if (byModel) keep(byModel, String(model), message, MOST_MODELS);
   else if (kind === "sessions") unanswered.get(data?.id)?.sessions.push(...data.sessions);

@@ -5,9 +5,9 @@ import { gone, lastSeen, live, now, onlyHearing } from "./live.js";
 
 const MICROPHONE_FAULTS = new Map([
   ["missing", ["No microphone", "Plug it in. The monitor finds it by itself."]],
-  ["busy", ["The microphone is busy", "Another program is using it."]],
+  ["busy", ["The microphone is busy", "Close the other program that is using it."]],
   ["stalled", ["The microphone has stopped", "Unplug it, and plug it in again."]],
-  ["silent", ["The microphone is silent", "Is it switched off?"]],
+  ["silent", ["The microphone is silent", "Check that it is switched on."]],
 ]);
 
 const BROKER_FAULTS = new Map([
@@ -25,6 +25,9 @@ export function reachable(device) {
 }
 
 export const listening = (device) => ["listening", "active"].includes(describe(device).look);
+
+// Whether somebody who speaks would be heard, once any mute is lifted.
+export const canHear = (device) => reachable(device) && !MICROPHONE_FAULTS.has(device.health?.microphone);
 
 // What keeps the page from every device, or null.
 export function describeLink() {
@@ -45,26 +48,26 @@ export function describe(device) {
     if (!live.name) return waiting("No device yet", `Waiting for a monitor on ${live.broker.address}.`);
     return waiting("Not heard from", `Nothing has come from ${live.name} yet.`);
   }
-  if (device.status === "stopped") return waiting("Stopped", "The monitor is not running.");
+  if (device.status === "stopped") return waiting("Stopped", "The monitor is not running. Switch the device off and on again.");
   if (device.status !== "online") return fault("Offline", "The device has lost its power or its network.");
   if (gone(device)) {
     const seen = new Date(lastSeen(device)).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     return fault("Offline", `Its last report was on ${seen}.`);
   }
   if (!device.session) return waiting("Starting", "");
-  if (device.session.state === "muted") {
-    return { look: "muted", icon: "muted", title: "Muted", detail: "Nothing is heard or scored." };
-  }
   const microphone = MICROPHONE_FAULTS.get(device.health?.microphone);
-  if (microphone) return fault(...microphone);
+  const muted = device.session.state === "muted";
+  if (microphone) return fault(muted ? `Muted. ${microphone[0]}` : microphone[0], microphone[1]);
+  if (muted) return { look: "muted", icon: "muted", title: "Muted", detail: "Nothing is heard or scored." };
   if (device.session.state === "active") {
     const label = text(device.session.label);
     const what = onlyHearing(device) ? "In a trial" : "In a session";
     const detail = label ? `${what}: ${label}` : `${what}.`;
     return { look: "active", icon: "microphone", title: "Listening", detail };
   }
-  let detail = "Start a session to make it count.";
+  let detail = "Only practice is counted.";
   if (device.setup?.enrolled_at) detail = "Only your voice is scored.";
+  if (device.health?.source === "synthetic voice") detail = "Demo: a synthetic voice, not played aloud.";
   if (onlyHearing(device)) detail = "Between trials.";
   if (device.setup?.state === "listening") detail = "Setting up.";
   return { look: "listening", icon: "microphone", title: "Listening", detail };
