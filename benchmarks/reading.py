@@ -237,7 +237,7 @@ def endings(torgo: Torgo) -> None:
         return (heard - last) * FRAME_S, whole is not None and (cut is None or unread > 0)
 
     heading("The end of a sentence")
-    waits = {clip: wait_s(clip) for clip in torgo.sentences}
+    waits = {clip: wait_s(clip) for clip in torgo.some if len(torgo.frames(clip))}
     torgo.row("found within 1 s of frames", waits, lambda c: waits[c][0] <= 1, ".1%")
     torgo.row("found within 4 s of frames", waits, lambda c: waits[c][0] <= 4, ".1%")
     torgo.row("ended before the last word", waits, lambda c: waits[c][1], ".1%")

@@ -20,8 +20,8 @@ _MOST_SOUNDS_SHOWN = 8
 _DEVIATIONS = 3.0
 # How far above the typical share the bound must lie. One bad sound is a small part of a contrast.
 _SOUND_MARGIN = 0.12
-_CONTRAST_MARGIN = 0.02
-_TYPICAL_FACTOR = 1.5
+_CONTRAST_MARGIN = 0.01
+_TYPICAL_FACTOR = 1.25
 
 _SPELLINGS = {
     "AA": "o as in hot",

@@ -88,7 +88,9 @@ class Assessment:
         asked = sum(len(best[word]) if word in best else self._lengths[word] for word in read)
         share = sum(each.credit for marks in best.values() for each in marks) / max(asked, 1)
         surely = share >= _SURELY_THE_PROMPT and len(self._clear) <= 2 * asked + _ASIDE_SOUNDS
-        if not surely and self._is_something_else(best, unread, asked):
+        # Long talk gathers score by going back again and again. A reader does so once or twice.
+        judged = max(asked, sum(map(len, marked)) // 3)
+        if not surely and self._is_something_else(best, unread, judged):
             return Outcome(unknown_words=unknown, reason="off_prompt")
         if len(read) < len(self._known) / 2:
             return Outcome(unknown_words=unknown, reason="too_short")

@@ -35,7 +35,7 @@ def test_pace_changes_the_rate_and_not_the_sounds_recognised():
         SAID + SAID,
         SAID + phones_of("the kettle boiled"),
         phones_of("the kettle kettle boiled while we cut we cut some fresh bread"),
-        ["HH", "AH", "K", *SAID[:11], "HH", "AA", "F", *SAID[11:]],
+        ["HH", "AH", "K", *SAID[:11], "K", "AH", "F", *SAID[11:]],
         phones_of("shall I start now") + SAID + phones_of("was that right"),
     ],
     ids=["restart", "twice", "begun again", "repeats", "coughs", "asides"],
