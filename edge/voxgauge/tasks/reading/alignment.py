@@ -25,6 +25,8 @@ _EXTRA_BETWEEN_WORDS = -0.5
 _MISSING_PHONE = -1.5
 _SKIPPED_PHONE = -1.0
 _GOING_BACK = -10.0
+# Of two pronunciations, the longer is chosen only if its added phones were really heard.
+_LONGER = -2.5
 
 # A state is one integer, with its score above a note of where its path came from. So NumPy's
 # maximum carries the note along, and only words, not phones, need a record for each sound.
@@ -113,7 +115,7 @@ class Aligner:
     def _attempt(self, word: int, start: int, end: int) -> Attempt:
         if (word, start, end) not in self._attempts:
             tries = [(self._match(phones, start, end), phones) for phones in self._words[word]]
-            (_, sounds), phones = max(tries, key=lambda each: each[0][0])
+            (_, sounds), phones = max(tries, key=lambda each: each[0][0] + _LONGER * len(each[1]))
             self._attempts[word, start, end] = Attempt(word, phones, sounds)
         return self._attempts[word, start, end]
 
