@@ -1,11 +1,15 @@
 """Brings audio of any rate and channel count to 16 kHz mono."""
 
+import math
+from fractions import Fraction
+
 import numpy as np
 import soxr
 from numpy.typing import ArrayLike
 
 from voxgauge.errors import AudioError
 from voxgauge.features import SAMPLE_RATE, Floats
+from voxgauge.features.block_queue import BlockQueue
 from voxgauge.features.offset import OffsetRemover
 
 LOWEST_RATE = 8_000
@@ -35,9 +39,9 @@ class Resampler:
             # At a microphone's rates, "LQ" halves the delay to 20 ms and only dulls the top band.
             quality = "LQ" if sample_rate > SAMPLE_RATE else "HQ"
             self._stream = soxr.ResampleStream(sample_rate, SAMPLE_RATE, 1, quality=quality)
-        self._blocks: list[Floats] = []
-        self._held = 0
-        self._fed = 0
+        # This many samples last a whole number of the source's frames.
+        self.period = (Fraction(float(sample_rate)) / SAMPLE_RATE).denominator
+        self._queue = BlockQueue()
         self._read = 0
         self._ready = np.zeros(0, np.float32)
         self._loudness: np.ndarray | None = None
@@ -46,7 +50,7 @@ class Resampler:
     @property
     def received(self) -> int:
         """Frames written, at the source's rate."""
-        return self._fed + self._held
+        return self._queue.received
 
     def write(self, block: ArrayLike) -> None:
         """Copy (frames,) or (frames, channels) samples. A refused block changes nothing."""
@@ -57,35 +61,43 @@ class Resampler:
         """Keep what `as_floats` gave, without a copy. The number of channels must not change."""
         if self._loudness is None:
             self._loudness = np.zeros(samples.shape[1])
-        self._blocks.append(samples)
-        self._held += len(samples)
+        self._queue.append(samples)
 
     def read(self, count: int) -> Floats | None:
         """Exactly `count` samples, or None until enough has been written."""
+        queue = self._queue
         while len(self._ready) < count:
             wanted = count - len(self._ready)
             if self._stream is not None:
-                due = int((self._read + count) * self._rate / SAMPLE_RATE) - self._fed
+                due = int((self._read + count) * self._rate / SAMPLE_RATE) - queue.taken
                 wanted = max(due, self._smallest_feed)
-            if wanted > self._held:
+            if wanted > queue.received - queue.taken:
                 return None
-            self._convert(wanted, last=False)
+            self._convert(queue.take(wanted), last=False)
         samples, self._ready = self._ready[:count], self._ready[count:]
         self._read += count
         return samples
 
+    def skip(self, count: int) -> None:
+        """Leave out so many samples, which are whole periods and have long been written.
+
+        The half second after the join is not as it would have been.
+        """
+        frames = round(count * self._rate / SAMPLE_RATE)
+        self._queue.take_pieces(frames)
+        self._read += count
+        self._fade_loudness(frames)
+
     def drain(self) -> Floats:
         """All that is left. The resampler cannot be used afterwards."""
-        if self._blocks:
-            self._convert(self._held, last=True)
+        if self._loudness is not None:
+            held = self._queue.received - self._queue.taken
+            nothing = np.zeros((0, len(self._loudness)), np.float32)
+            self._convert(self._queue.take(held) if held else nothing, last=True)
         return self._ready
 
-    def _convert(self, frames: int, *, last: bool) -> None:
-        held = self._blocks[0] if len(self._blocks) == 1 else np.concatenate(self._blocks)
-        self._blocks = [held[frames:]]
-        self._held -= frames
-        self._fed += frames
-        mono = self._loudest_channel(held[:frames])
+    def _convert(self, samples: Floats, *, last: bool) -> None:
+        mono = self._loudest_channel(samples)
         if self._offset:  # First, or the resampler would ring at the stream's two ends.
             mono = self._offset.remove(mono)
         if self._stream is not None:
@@ -96,13 +108,17 @@ class Resampler:
         """A mix would add a dead channel's hum, and cancel channels wired in opposite phase."""
         loudness = self._loudness
         if loudness is not None and len(loudness) > 1 and len(samples) > self._smallest_feed:
-            loudness *= np.exp(-len(samples) / (self._rate * _LOUDNESS_MEMORY_S))
+            self._fade_loudness(len(samples))
             loudness += np.ascontiguousarray(samples[::_LOUDNESS_STRIDE].T).var(axis=1) * len(
                 samples
             )
             if loudness.max() > _SWITCH_POWER_RATIO * loudness[self._channel]:
                 self._channel = int(loudness.argmax())
         return samples[:, self._channel]
+
+    def _fade_loudness(self, frames: int) -> None:
+        if self._loudness is not None:
+            self._loudness *= math.exp(-frames / (self._rate * _LOUDNESS_MEMORY_S))
 
 
 def check_rate(sample_rate: float) -> None:
@@ -126,6 +142,11 @@ def as_floats(samples: ArrayLike) -> Floats:
         return np.multiply(block, -1 / np.iinfo(block.dtype).min, dtype=np.float32)
     if block.dtype.kind != "f":
         raise AudioError(f"samples are floats, int16 or int32, not {block.dtype}")
-    if not float(np.abs(block).max(initial=0)) <= _LARGEST_SAMPLE:
+    if (
+        not -_LARGEST_SAMPLE
+        <= float(block.min(initial=0))
+        <= float(block.max(initial=0))
+        <= _LARGEST_SAMPLE
+    ):
         raise AudioError("the audio holds NaN, infinite or absurdly large samples")
-    return block.astype(np.float32)
+    return block.astype(np.float32, order="C")

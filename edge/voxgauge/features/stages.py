@@ -63,6 +63,9 @@ class LogMel:
     def reset(self) -> None:
         self._peak = _QUIETEST_PEAK
 
+    def skip(self, samples: int) -> None:
+        self._peak -= self._decay * samples / self._front_end.hop_samples
+
     def push(self, power: Floats) -> Floats:
         mel = np.empty((len(power), self._front_end.bands), np.float32)
         for bins, bands, weights in self._blocks:

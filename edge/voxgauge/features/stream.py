@@ -37,6 +37,11 @@ class FeatureStreams:
             spectra.reset()
             log_mel.reset()
 
+    def skip(self, samples: int) -> None:
+        """Let whole hops of quiet go by unheard."""
+        for log_mel in {log_mel for _, log_mel, _, _ in self._routes}:
+            log_mel.skip(samples)
+
     def push(self, samples: Floats) -> list[Floats]:
         """The frames that these samples complete, shaped (frames, width), for each front end."""
         computed: dict[Spectra | LogMel, Floats] = {}

@@ -27,8 +27,8 @@ class Runner:
         if spec.context == "utterance":
             kept = _LONGEST_CATCH_UP_SAMPLES // spec.front_end.hop_samples
         self._kept = -(-kept // step) * step
-        silence = np.zeros(self._kept * spec.front_end.hop_samples, np.float32)
-        self._silence = extract(silence, spec.front_end)
+        self.kept_samples = self._kept * spec.front_end.hop_samples
+        self._silence = extract(np.zeros(self.kept_samples, np.float32), spec.front_end)
         self.reset()
 
     def reset(self) -> None:

@@ -1,12 +1,14 @@
 """The Scorer's path for models that rate the speaker: one channel, the gate and the voice."""
 
+import math
 from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
 from voxgauge.features import SAMPLE_RATE, STEP_SAMPLES, FeatureStreams, Floats
-from voxgauge.gate.detector import FRONT_END, SpeechDetector
+from voxgauge.gate.detector import FRONT_END, WINDOW_SAMPLES, SpeechDetector
+from voxgauge.gate.room import RoomWatch
 from voxgauge.models.backend import Backend
 from voxgauge.models.bundle import Bundle
 from voxgauge.profile import Profile
@@ -21,6 +23,9 @@ from voxgauge.voice.track import VoiceTrack
 
 # In an exercise, a step this far under its hop's loudest is not the voice.
 _VOICE_POWER_SHARE = 10 ** (-15 / 10)
+# After a skip, the resampler, the offset and the features' peak take this long to forget the join.
+_SETTLING_STEPS = 16
+_MOST_STEPS_IN_A_SKIP = 256
 
 
 class Collector(Protocol):
@@ -37,7 +42,11 @@ class Collector(Protocol):
 
 
 class SpeechScorer:
-    """Gives one result a hop for each model. Call `reset` before the first block."""
+    """Gives one result a hop for each model. Call `reset` before the first block.
+
+    In a steady room it rests: hops are answered without being resampled or analysed. When anything
+    rises over the noise, it first works through the last few seconds, so no result changes.
+    """
 
     def __init__(self, bundles: Sequence[Bundle], backend: Backend, *, measures: bool) -> None:
         self._track, self._measures = VoiceTrack(), measures
@@ -46,6 +55,9 @@ class SpeechScorer:
         self._backend = backend
         self._detector = SpeechDetector()
         self._features = FeatureStreams([FRONT_END, *(each.spec.front_end for each in bundles)])
+        self._frame_period = math.lcm(*(each.spec.front_end.hop_samples for each in bundles))
+        kept_samples = max(WINDOW_SAMPLES, *(model.kept_samples for model in self._models))
+        self._kept_steps = -(-kept_samples // STEP_SAMPLES) + _SETTLING_STEPS
         self._collector: Collector | None = None
         self._speaker: SpeakerCheck | None = None
         self._encoder: Encoder | None = None
@@ -103,15 +115,28 @@ class SpeechScorer:
 
     def push(self, block: Floats) -> list[Result]:
         self._resampler.append(block)
+        self._room.append(block)
         results = []
-        while (samples := self._read_hop()) is not None:
+        while self._room.holds(end := self._step + self._samples_to_hop // STEP_SAMPLES) or (
+            self.task and self.task.listens
+        ):
+            if self._idle and self._collector is None and self._room.steady_until(end):
+                results += self._rest(end)
+                continue
+            self._idle = False
+            if not self._catch_up() or (samples := self._read_hop()) is None:
+                break
             self._advance(samples)
             results += self._rate(self._due(), final=False)
+            if not self._idle:
+                self._room.look_away(end)
         return results
 
     def flush(self) -> list[Result]:
         """Call `reset` next."""
-        rest = self._resampler.drain()
+        behind, rest = np.split(self._resampler.drain(), [self._steps_behind * STEP_SAMPLES])
+        if len(behind):
+            self._absorb(behind)
         if self.task:
             self.task.hear(rest, self._origin_s + self._resampler.received / self._sample_rate)
             self.task.flush()
@@ -131,7 +156,11 @@ class SpeechScorer:
     def reset(self, sample_rate: float, offset_s: float) -> None:
         self._resampler = Resampler(sample_rate, remove_offset=True)
         self._sample_rate, self._origin_s = sample_rate, offset_s
-        self._step = 0
+        self._room = RoomWatch(sample_rate)
+        period = math.lcm(STEP_SAMPLES, self._frame_period, self._resampler.period)
+        self._skip_steps = period // STEP_SAMPLES
+        self._step = self._steps_behind = 0
+        self._idle = False  # Whether the last window held nothing, so that the room is watched.
         self._pieces: list[Floats] = []
         self._features.reset()
         self._detector.reset()
@@ -141,6 +170,28 @@ class SpeechScorer:
         for model in self._models:
             model.reset()
         self._plan_hop()
+
+    def _rest(self, end: int) -> list[Result]:
+        self._steps_behind += end - self._step
+        self._step = end
+        self._plan_hop()
+        if (spare := self._steps_behind - self._kept_steps) >= self._skip_steps:
+            steps = spare - spare % self._skip_steps
+            self._resampler.skip(steps * STEP_SAMPLES)
+            self._features.skip(steps * STEP_SAMPLES)
+            self._track.skip(steps)
+            self._steps_behind -= steps
+        offset_s = self._origin_s + end * STEP_SAMPLES / SAMPLE_RATE
+        return [model.rest(end, offset_s) for model in self._due()]
+
+    def _catch_up(self) -> bool:
+        """Work through what a rest kept. False until the resampler can give all of it."""
+        if self._steps_behind:
+            if (samples := self._resampler.read(self._steps_behind * STEP_SAMPLES)) is None:
+                return False
+            self._absorb(samples)
+            self._steps_behind = 0
+        return True
 
     def _read_hop(self) -> Floats | None:
         """A task hears the hop in small pieces, as they come."""
@@ -163,13 +214,16 @@ class SpeechScorer:
         self._samples_to_hop = steps * STEP_SAMPLES
 
     def _advance(self, samples: Floats) -> None:
+        self._absorb(samples)
+        self._step += len(samples) // STEP_SAMPLES
+        self._plan_hop()
+
+    def _absorb(self, samples: Floats) -> None:
         gate_frames, *model_frames = self._features.push(samples)
         self._detector.append(samples, gate_frames)
         self._track.append(samples)
         for model, frames in zip(self._models, model_frames, strict=True):
             model.append(frames)
-        self._step += len(samples) // STEP_SAMPLES
-        self._plan_hop()
 
     def _due(self) -> list[SpeechModel]:
         return [model for model in self._models if self._step % model.hop_steps == 0]
@@ -189,7 +243,17 @@ class SpeechScorer:
                 self._log_voice(results[0], self._track.samples()[models[0].counted])
         if self._collector and models and models[0] is self._models[0]:
             self._feed(self._collector, models[0], results[0])
+        self._idle = speech is None and self._may_rest(results)
         return results
+
+    def _may_rest(self, results: list[Result]) -> bool:
+        return not (
+            any(result.speech_s for result in results)
+            or self._track.may_become_vowel()
+            or self._collector
+            or (self.task and self.task.listens)
+            or self._skip_steps > _MOST_STEPS_IN_A_SKIP  # Such an odd rate would fill the memory.
+        )
 
     def _unrated(self, task: TaskRun, model: SpeechModel, offset_s: float) -> Result:
         hop = self._track.samples()[-model.hop_steps :]

@@ -31,6 +31,7 @@ class SpeechModel:
         self.speaker: SpeakerCheck | None = None
         self.spl_offset_db: float | None = None
         self._runner, self._track, self._measures = Runner(bundle), track, measures
+        self.kept_samples = self._runner.kept_samples
         self.reset()
 
     def reset(self) -> None:
@@ -43,6 +44,12 @@ class SpeechModel:
 
     def append(self, frames: Floats) -> None:
         self._runner.append(frames)
+
+    def rest(self, now: int, offset_s: float) -> Result:
+        """The result for a window that is known to hold nothing."""
+        self.counted = _NO_STEPS
+        self._tracker.dismiss(now)
+        return Result(model=self.spec.name, offset_s=offset_s, reason="no_speech")
 
     def rate(self, speech: Speech | None, now: int, offset_s: float, *, final: bool) -> Result:
         """The result for the window that ends at step `now`."""

@@ -14,6 +14,8 @@ _KEPT_STEPS = WINDOW_STEPS + 2 * SHORTEST_VOWEL
 _STEPS_BETWEEN_PROBES = 8
 # A vowel's breathy onset and its creak and echo are not speech either.
 _ONSET_STEPS, _TAIL_STEPS = 4, 6
+# A steady sound that has not proved a vowel by this age is a hum.
+_HUM_STEPS = 3 * WINDOW_STEPS
 
 
 class VoiceTrack:
@@ -30,6 +32,10 @@ class VoiceTrack:
     def append(self, samples: Floats) -> None:
         self._samples.append(samples)
         self._now += len(samples) // STEP_SAMPLES
+
+    def skip(self, steps: int) -> None:
+        """A window of samples must follow before the next update."""
+        self._now += steps
 
     def update(self, *, wanted: bool) -> None:
         """Bring the frames up to date if they are wanted, or if a vowel may be sounding."""
@@ -68,6 +74,11 @@ class VoiceTrack:
             held |= (steps >= vowel.start - _ONSET_STEPS) & (steps < vowel.end + _TAIL_STEPS)
         spoken = speech.steps & ~held
         return replace(speech, steps=spoken) if spoken.sum() > held.sum() else None
+
+    def may_become_vowel(self) -> bool:
+        """Whether a periodic sound is going on that is too young to be taken for a hum."""
+        since = self._finder.steady_since
+        return self._finder.sounding and (since is None or self._now - since < _HUM_STEPS)
 
     def may_be_vowel(self, speech: Speech, hop_steps: int) -> bool:
         """Whether the speech is all one steady sound, and can wait a hop to show what it is."""
