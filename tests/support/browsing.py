@@ -1,5 +1,7 @@
 """What the browser tests share."""
 
+import time
+
 from playwright.sync_api import expect
 
 MARKUP = "<img src=x id=injected>" + "w" * 80
@@ -14,9 +16,9 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
-def press_again(page, name):
-    page.wait_for_timeout(900)  # A quicker second press is taken for a tremor.
-    button(page, name).click()
+def press_again(page, name, role="button"):
+    time.sleep(0.9)  # A quicker second press is taken for a tremor.
+    page.get_by_role(role, name=name, exact=True).click()
 
 
 def expect_sign(page, title):

@@ -9,6 +9,7 @@ import numpy as np
 from voxgauge.demo import RECORDING, sounds
 from voxgauge.messages import Cleared, Message, SessionState, Setup
 from voxgauge.messages.practice import Plan, PlanStep
+from voxgauge.sources import SourceHealth
 from voxgauge.sources.decoding import Recording, open_recording
 from voxgauge.sources.file import FileSource
 from voxgauge.system.wakeup import Wakeup
@@ -45,6 +46,9 @@ class DemoSpeaker(FileSource):
         self._script = self._talking(after_s=0)
         endless = Recording(sample_rate=sounds.RATE, duration_s=0, blocks=self._endless())
         super().__init__(endless, wakeup, digest="demo", fast=fast)
+
+    def health(self) -> SourceHealth:
+        return SourceHealth(microphone="listening")
 
     def receive(self, message: Message | Cleared) -> None:
         if isinstance(message, SessionState) and message.session != self._session:

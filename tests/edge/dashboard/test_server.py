@@ -17,7 +17,12 @@ from websockets.sync.client import connect
 
 from voxgauge.dashboard.access import DEFAULT_ADDRESS
 
-PRIVATE = ("/history?device=test", "/report?device=test", "/trials?device=test&model=hearing")
+PRIVATE = (
+    "/history?device=test",
+    "/report?device=test",
+    "/recordings?device=test",
+    "/trials?device=test&model=hearing",
+)
 
 
 def fetch(server, path="/", body=None, **headers):
@@ -73,7 +78,7 @@ def test_the_worker_is_replaced_if_it_dies_and_ends_with_the_monitor(monitor):
     assert not worker.is_running()
 
 
-def test_a_password_guards_everything_until_it_changes(monitor, tmp_path):
+def test_a_password_guards_everything_until_it_changes_or_a_browser_signs_out(monitor, tmp_path):
     def start(password):
         (tmp_path / "password").write_text(f"{password}\n")
         return monitor("--dashboard-password-file", tmp_path / "password", port=port)
@@ -83,6 +88,7 @@ def test_a_password_guards_everything_until_it_changes(monitor, tmp_path):
     assert {fetch(server, path).status for path in ("/", *PRIVATE)} == {401}
     with pytest.raises(InvalidStatus, match="401"):
         watch(server)
+    assert fetch(server, "/upload?device=test&name=a.wav", "audio").status == 401
     right = "password=first-password"
     assert fetch(server, body=right, Origin="http://other.example").status == 403
     cookie = fetch(server, body=right).headers["Set-Cookie"]
@@ -94,11 +100,23 @@ def test_a_password_guards_everything_until_it_changes(monitor, tmp_path):
     assert "first-password" not in server.log()
 
     port = server.port
-    for password, status in (("first-password", 200), ("second-password", 401)):
-        server.kill()
-        server.wait()
-        server = start(password)
-        assert fetch(server, Cookie=cookie).status == status
+    server.kill()
+    server.wait()
+    server = start("first-password")
+    assert fetch(server, Cookie=cookie).status == 200
+    for unfit in ("", "short"):
+        (tmp_path / "password").write_text(unfit)
+        assert fetch(server, Cookie=cookie).status == 401
+        assert "password file" in fetch(server, body=f"password={unfit}").text
+    (tmp_path / "password").write_text("second-password")
+    assert (fetch(server, Cookie=cookie).status, fetch(server, body=right).status) == (401, 401)
+
+    cookie = fetch(server, body="password=second-password").headers["Set-Cookie"].partition(";")[0]
+    with watch(server, additional_headers={"Cookie": cookie}) as other_tab:
+        assert fetch(server, "/sign-out", "x", Cookie=cookie).status == 303
+        ask(other_tab, action="mute")
+        assert '"action":"mute"' not in "".join(other_tab)
+    assert fetch(server, Cookie=cookie).status == 401
 
 
 def ask(browser, device="test", **command):

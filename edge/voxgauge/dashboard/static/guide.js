@@ -4,11 +4,11 @@ import { age, listen } from "./live.js";
 import { figureOf } from "./result.js";
 import { reachable } from "./sign.js";
 
-const RESULT_MS = 3000;
+const RESULT_MS = 3500;
 // An exercise needs a breath and a moment's rest, and a failure needs reading.
 const REST_MS = 5000;
 const STORING_MS = 10_000;
-const QUIET_S = 0.5;
+const QUIET_S = 0.6;
 const MOST_MISSES = 2;
 const FREE_TALK = { task: "speech", title: "Talk freely", instruction: "Talk about anything you like. Press Stop when you have finished." };
 
@@ -22,21 +22,27 @@ export const guide = {
 
 let busy = false;
 let voicedUntilS = 0;
+let knownSteps = null;
 let screenLock = null;
 
 const promptKey = (index, prompt) => `${index}/${prompt}`;
 
 export function startGuide(page) {
   listen("voice", ({ data }) => {
-    if (data.held_s || data.pitch_hz) voicedUntilS = data.offset_s;
+    if (data.pitch_hz) voicedUntilS = data.offset_s;
     if (isOurs(page.device) && enoughHeard(page, data)) act(() => page.send("stop"));
   });
-  // A reload in the middle of a go must not leave it without an end.
-  addEventListener("pagehide", () => history.replaceState(guide.leading ? guide.go : null, ""));
-  if (history.state) Object.assign(guide, { leading: true, go: history.state });
+  // A reload in the middle of a go carries on with it.
+  guide.go = history.state;
+  listen("session", ({ retained }) => (guide.leading ||= retained && isOurs(page.device)));
+  listen("practice", ({ data }) => {
+    const steps = JSON.stringify([data?.homework?.day, data?.steps]);
+    if (steps !== knownSteps) Object.assign(guide, { chosen: null, misses: 0, passed: new Set() });
+    knownSteps = steps;
+  });
   // Nothing starts while nobody is looking at the instruction.
   addEventListener("hashchange", () => (guide.leading = false));
-  document.addEventListener("visibilitychange", () => document.hidden && setTimeout(() => (guide.leading = false)));
+  document.addEventListener("visibilitychange", () => (guide.leading &&= !document.hidden));
 }
 
 // What comes next, or null when nothing is left.
@@ -96,28 +102,31 @@ export function advance(page) {
   const { device } = page;
   keepScreenOn(guide.leading);
   if (!guide.leading || busy || !reachable(device) || isOurs(device)) return null;
-  const { go } = guide;
-  const result = device.results.get(page.model);
-  if (result?.session !== go.session) return age(device.session) < STORING_MS && !device.session.session ? null : stopLeading();
-  // Any other end was somebody's decision or a fault, and only the user takes it up again.
-  const asPlanned = result.ended_by === "finished" || (go.ended && result.ended_by === "stop");
-  if (device.session.state !== "idle" || !asPlanned || result.retained) return stopLeading();
-  const counted = device.practice.homework.steps[go.index]?.done > go.done;
+  const [{ go }, result] = [guide, device.results.get(page.model)];
+  // Any other end was somebody's decision or a fault, and only the user takes the plan up again.
+  const asPlanned = result?.session === go.session && (result.ended_by === "finished" || (go.ended && result.ended_by === "stop"));
+  if (!asPlanned || result.retained || device.session.state !== "idle") return stopLeading();
   const heard = figureOf(result) !== null;
-  const waitMs = (heard && go.task === "reading" ? RESULT_MS : REST_MS) - age(result);
+  const waitMs = Math.max((heard && go.task === "reading" ? RESULT_MS : REST_MS) - age(result), 0);
   if (!go.judged) {
-    if (heard && !counted && !go.extra && age(result) < STORING_MS) return Math.max(waitMs, 0);
-    go.judged = true;
-    guide.misses = counted || (heard && go.extra) ? 0 : guide.misses + 1;
-    // The device's `next_prompt` stays on one that was skipped, so the page keeps its own place.
-    const skipped = device.practice.homework.steps[go.index]?.next_prompt;
-    if (heard && (go.extra || guide.passed.has(promptKey(go.index, skipped)))) guide.passed.add(promptKey(go.index, go.prompt));
-    if (nextGo(device)?.extra && !guide.misses) guide.chosen = null;
+    const counted = go.extra ? heard : device.practice?.homework.steps[go.index]?.done > go.done;
+    if (heard && !counted && age(result) < STORING_MS) return waitMs;
+    judge(go, counted, device);
   }
   const next = nextGo(device);
   if (!next || guide.misses >= MOST_MISSES || (go.extra && !guide.misses)) return stopLeading();
-  if (waitMs <= 0) begin(page, next);
-  return Math.max(waitMs, 0);
+  if (!waitMs) begin(page, next);
+  return waitMs;
+}
+
+function judge(go, counted, device) {
+  go.judged = true;
+  guide.misses = counted ? 0 : guide.misses + 1;
+  if (!counted) return;
+  // The device's `next_prompt` stays on one that was skipped, so then the page keeps its own place.
+  const stuck = guide.passed.has(promptKey(go.index, device.practice.homework.steps[go.index]?.next_prompt));
+  if (go.extra || stuck) guide.passed.add(promptKey(go.index, go.prompt));
+  if (nextGo(device)?.extra) guide.chosen = null;
 }
 
 function stopLeading() {
@@ -130,7 +139,7 @@ const isOurs = ({ session }) => Boolean(session?.session) && session.session ===
 // The device ends a reading itself. It would wait seconds for another vowel, and never ends talk.
 function enoughHeard({ device, model }, pulse) {
   const { go } = guide;
-  if (go.ended || go.index === undefined || pulse.offset_s - voicedUntilS < QUIET_S) return false;
+  if (go.ended || go.index === undefined || pulse.held_s || pulse.offset_s - voicedUntilS < QUIET_S) return false;
   const spokenS = device.scores.get(model)?.session_speech_s ?? 0;
   go.ended = go.task === "speech" ? spokenS >= secondsWanted(go) : pulse.repetitions > 0;
   return go.ended;
@@ -143,6 +152,7 @@ function begin(page, go) {
     const answer = await page.start({ task: go.task, prompt: go.task === "reading" ? go.prompt : null, label: go.label });
     guide.leading = Boolean(answer);
     if (answer) guide.go = { ...go, session: answer.session };
+    history.replaceState(guide.go, "");
     scrollTo(0, 0);
     page.draw();
   });

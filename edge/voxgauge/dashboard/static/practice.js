@@ -27,6 +27,7 @@ export function startPractice(page) {
     if (button) lead(page, Number(button.value));
   });
   onPress($("result-remove"), async () => {
+    guide.leading = false;
     const ids = [page.device.results.get(page.model).session];
     if (await confirmed("Remove this result from the history?", "Remove it")) page.send("remove", { ids });
   });
@@ -44,12 +45,13 @@ export function drawPractice(page) {
   const next = nextGo(device);
   // Without the device, an older result would be taken for that of the go it was in.
   const result = !running && reachable(device) && device.results.get(page.model);
-  document.body.classList.toggle("occupied", occupied);
+  document.body.classList.toggle("leading", occupied && guide.leading);
   drawButton(device, occupied, next);
   $("result").hidden = !result;
   if (result) drawResult(device, result);
   $("result").classList.toggle("earlier", Boolean(result) && !isRecent(result));
-  $("result-remove").hidden = occupied;
+  $("result-when").hidden = occupied;
+  $("result-remove").hidden = occupied && !result?.unfamiliar_voice;
   setText($("result-next"), occupied || (result && isRecent(result)) ? whatNext(device, next, dueMs) : "");
   $("task").hidden = occupied && !running && Boolean(result);
   drawTask(page, running, next);
@@ -89,7 +91,8 @@ function drawTask(page, running, next) {
   setText($("task-place"), go ? placeOf(go, device) : "");
   setText($("instruction"), text(instruction));
   // The words come only once the monitor listens, or they would be read to nobody.
-  setText($("prompt"), running?.task === "reading" ? text(running.prompt) : go && !running ? "Press the blue button when you are ready." : "");
+  setText($("prompt"), running?.task === "reading" ? text(running.prompt) : "");
+  $("when-ready").hidden = !go || Boolean(running);
   $("task").dataset.task = running?.task ?? "";
   $("task").classList.toggle("long", text(running?.prompt).length > 120);
   $("skip").hidden = go?.index === undefined;
@@ -100,7 +103,7 @@ function drawTask(page, running, next) {
 function withoutAGo(device) {
   if (!canHear(device)) return ["Not ready yet", describe(device).detail];
   const { steps, homework } = device.practice ?? {};
-  if (!steps) return ["Talk freely", "Press the blue button, and talk about anything you like."];
+  if (!steps) return ["Talk freely", "Press the large button, and talk about anything you like."];
   if (!steps.length) return ["A rest day", "The plan has nothing for today. You can still talk freely."];
   if (homework.complete) return ["✓ All done for today", "To do an exercise again, choose it below."];
   return ["The rest was skipped", "To do an exercise after all, choose it below."];

@@ -26,7 +26,7 @@ const ENDINGS = new Map([
 
 let drawn = null;
 
-export const isRecent = (result) => result.ended_by && (!result.retained || now() - Date.parse(result.end) < RECENT_MS);
+export const isRecent = (result) => now() - Date.parse(result.end) < RECENT_MS;
 
 // The one figure of its task and its unit, or null if the go did not count.
 export function figureOf(result) {
@@ -42,24 +42,27 @@ export function figureOf(result) {
 
 export function drawResult(device, result) {
   const scale = scaleOf(device);
-  const key = JSON.stringify([result.id, result.at, scale, isRecent(result)]);
+  const key = JSON.stringify([result.id, result.at, scale]);
   if (key === drawn) return;
   drawn = key;
   const found = figureOf(result);
   const ended = new Date(result.end).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const title = [TITLES[result.task] ?? TITLES.speech, text(result.label), !isRecent(result) && ended];
+  const title = [TITLES[result.task] ?? TITLES.speech, text(result.label)];
+  setText($("result-when"), ended);
   setText($("result-title"), title.filter(Boolean).join(" · "));
   setText($("result-figure"), found?.[0] ?? "");
+  $("result-figure").classList.toggle("long", found?.[0].length > 5);
   setText($("result-unit"), found?.[1] ?? "");
   setText($("result-reason"), found ? "" : whyNot(result));
   setText($("result-ending"), ending(result, found));
-  $("result-words").replaceChildren(...(found ? (result.words ?? []) : []).flatMap(markWord));
+  $("result-words").replaceChildren(...(found && result.words?.some(missed) ? result.words : []).flatMap(markWord));
   $("result-details").replaceChildren(...(found ? details(result, scale) : []).map((each) => element("span", each)));
   const unfamiliar = "This does not sound like the voice heard before. If it was someone else, remove this result.";
   setText($("result-voice"), result.unfamiliar_voice ? unfamiliar : "");
 }
 
-function whyNot({ task, reason }) {
+function whyNot({ task, reason, ended_by }) {
+  if (ended_by === "crash") return "Nothing of it could be kept.";
   if (!reason || ["no_speech", "exercise"].includes(reason)) return NOT_HEARD[task] ?? "No words were heard.";
   return REASONS.get(reason)?.[2] ?? "It could not be scored.";
 }
@@ -67,18 +70,15 @@ function whyNot({ task, reason }) {
 function ending({ ended_by, cut_short, start, end }, found) {
   const cause = ENDINGS.get(ended_by) ?? (cut_short ? "Some of the sound was lost." : "");
   if (!cause || ended_by === "limit") return cause;
-  return found ? `${cause} Its ${duration((Date.parse(end) - Date.parse(start)) / 1000)} were kept.` : cause;
+  return found ? `${cause} What was heard in ${duration((Date.parse(end) - Date.parse(start)) / 1000)} is kept.` : cause;
 }
 
-function markWord({ word, recognised }) {
-  const missed = Number.isFinite(recognised) && recognised < HEARD_FROM;
-  return [element(missed ? "mark" : "span", text(word)), " "];
-}
+const missed = ({ recognised }) => Number.isFinite(recognised) && recognised < HEARD_FROM;
+const markWord = (word) => [element(missed(word) ? "mark" : "span", text(word.word)), " "];
 
 function details(result, scale) {
-  const missed = result.words?.some(({ recognised }) => Number.isFinite(recognised) && recognised < HEARD_FROM);
   return [
-    missed && "The marked words were hard to make out.",
+    result.words?.some(missed) && "The marked words were hard to make out.",
     describeLevel(result[scale.field], scale, "↑ Try it louder"),
     result.task === "reading" && Number.isFinite(result.score) && `Clarity ${number(result.score)} of 100`,
     result.task === "speech" && `${duration(result.speech_s)} of speech`,

@@ -1,4 +1,4 @@
-"""The dashboard in headless Chromium, against real monitors and a real Mosquitto."""
+"""Set up, History and the demo in headless Chromium, against real monitors."""
 
 import csv
 import re
@@ -13,44 +13,10 @@ from support.programs import free_port
 from support.records import EPOCH, session
 
 from voxgauge import Scorer
+from voxgauge.demo import RECORDING
 from voxgauge.profile import Profile
+from voxgauge.recordings import list_recordings
 from voxgauge.store import Origin, Store
-
-
-def test_practice_by_keyboard_until_the_monitor_goes_and_comes_back(
-    page, monitor, subscriber, speech
-):
-    running = monitor()
-    page.goto(running.url)
-    expect_sign(page, "Listening")
-    page.fill("#label", MARKUP)
-    page.get_by_role("link", name="Device").focus()
-    for key in ("Tab", "Enter"):
-        page.keyboard.press(key)
-    expect(page.locator("#sign-detail")).to_have_text(f"In a session: {MARKUP}")
-    speak(running, speech[: 6 * 16_000])
-    last = subscriber.wait("score", offset_s=5.76)
-    expect(page.locator("#score")).to_have_text(f"{last['score']:.0f}")
-    expect(page.locator("#level")).to_contain_text(f"{abs(last['level_dbfs']):.0f} dBFS")
-    expect(page.locator("#spoken")).to_have_text(f"{last['session_speech_s']:.0f} s")
-    press_again(page, "Stop session")
-    summary = subscriber.wait("summary", label=MARKUP)
-    expect(page.locator("#trials td").last).to_have_text(f"{summary['score']:.0f}")
-    expect_tidy(page)
-
-    button(page, "Mute").dblclick()
-    expect_sign(page, "Muted")
-    expect(page.locator("#score")).to_have_text("\N{EN DASH}")
-    assert subscriber.command("after", "stop")["state"] == "muted"
-
-    running.send_signal(signal.SIGTERM)
-    assert running.wait(30) == 0
-    expect_sign(page, "Not connected")
-    expect(page.locator("#session")).to_be_disabled()
-    monitor(port=running.port)
-    expect_sign(page, "Muted")
-    press_again(page, "Unmute and start")
-    expect(button(page, "Stop session")).to_be_enabled()
 
 
 def test_a_phone_signs_in_enrols_and_calibrates(page, monitor, subscriber, speech, tmp_path):
@@ -60,10 +26,13 @@ def test_a_phone_signs_in_enrols_and_calibrates(page, monitor, subscriber, speec
         page.get_by_label("password").fill(offered)
         button(page, "Sign in").click()
     page.get_by_role("link", name="Set up").click()
+    subscriber.command(1, "start")
+    expect(page.locator("#sign-detail")).to_contain_text("In a session")
     button(page, "Learn my voice").click()
+    press_again(page, "End the session")
     subscriber.wait("setup", state="listening")
     speak(running, np.zeros(32 * 16_000))
-    expect(page.locator("#enroll .problem")).to_contain_text("heard 0 s of usable speech")
+    expect(page.locator("#enroll .problem")).to_contain_text("Too little speech was heard")
 
     press_again(page, "Learn my voice")
     expect(button(page, "Cancel")).to_be_visible()
@@ -82,8 +51,10 @@ def test_a_phone_signs_in_enrols_and_calibrates(page, monitor, subscriber, speec
     profile = Profile.load(tmp_path)
     assert profile.voiceprint and profile.calibration("pipe")
     page.get_by_role("link", name="Practice").click()
-    speak(running, speech[: 4 * 16_000])
-    expect(page.locator("#level")).to_contain_text(re.compile(r"(6|7)\d dB SPL"))
+    expect(page.locator("#result-ending")).to_have_text("It ended when Set up began.")
+    press_again(page, "Device", role="link")
+    button(page, "Sign out").click()
+    expect(button(page, "Sign in")).to_be_visible()
 
 
 def test_history_reports_and_a_new_baseline(page, monitor, tmp_path):
@@ -98,39 +69,79 @@ def test_history_reports_and_a_new_baseline(page, monitor, tmp_path):
     expect(page.locator(".verdict")).to_contain_text("Stable")
     expect(page.get_by_role("row", name="too noisy").first).to_contain_text("6 min20%")
     page.get_by_text(MARKUP).and_(page.locator("summary bdi")).click()
-    expect(page.locator("details .plot svg").filter(visible=True).first).to_be_visible()
+    expect(page.locator("#past details svg").filter(visible=True).first).to_be_visible()
     expect_tidy(page)
     button(page, "30 days").click()
-    expect(page.locator("details")).to_have_count(0)
+    expect(page.locator("#past details")).to_have_count(0)
 
+    page.get_by_label("Name", exact=True).fill("Zoë Åberg")
+    button(page, "Save the name").click()
+    expect(page.locator("#past")).to_contain_text("Zoë Åberg")
     with page.expect_download() as download:
-        button(page, "Download").click()
+        press_again(page, "Download")
     assert "Speech report" in download.value.path().read_text()
+    assert download.value.suggested_filename == "voxgauge-report-Zoë-Åberg.html"
     last = EPOCH.date() + timedelta(today - 1)
     page.get_by_label("From").fill(str(last - timedelta(2)))
     page.select_option("[name=by]", "day")
     with page.expect_download() as download:
-        button(page, "Download").click()
+        press_again(page, "Download")
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
     assert [(last - date.fromisoformat(row["start"])).days for row in rows] == [2, 1, 0]
-    page.fill("[name=to]", "2020-01-01")
-    button(page, "Download").click()
+    page.fill("#report [name=to]", "2020-01-01")
+    press_again(page, "Download")
     expect(page.locator("#report-outcome")).to_contain_text("after its end")
 
-    button(page, "Start a new baseline").click()
-    page.click("#agree")
+    page.get_by_label("Beginning on").fill(str(last))
+    press_again(page, "Start a new baseline")
+    press_again(page.get_by_role("dialog"), "Start a new baseline")
     expect(page.locator(".verdict")).to_contain_text("Too little to tell")
-    expect(page.locator("#past")).to_contain_text("belongs to an earlier baseline")
+    expect(page.locator("#resets")).to_contain_text(f"{last.day} {last:%b %Y}")
+    page.wait_for_timeout(900)
+    page.click("#resets button")
+    expect(page.locator(".verdict")).to_contain_text("Stable")
 
 
-def test_the_demo_shows_a_simulated_history_and_keeps_none(page, serve, tmp_path):
+def test_a_recording_is_uploaded_shown_and_removed(page, monitor, tmp_path):
+    def add(content, day):
+        page.set_input_files("[type=file]", {"name": name, "mimeType": "", "buffer": content})
+        page.get_by_label("Recorded on").fill(day)
+        press_again(page, "Add to the history")
+
+    name, held = f"{MARKUP}.wav", tmp_path / "temporary"
+    held.mkdir()
+    page.goto(monitor(environment={"TMPDIR": str(held)}).url + "#recordings")
+    outcomes = page.locator("#upload-outcomes")
+    add(RECORDING.read_bytes(), "")
+    expect(outcomes).to_contain_text(f"Not added. {name}: has no date: choose one above")
+    add(RECORDING.read_bytes(), "2021-03-01")
+    expect(outcomes).to_contain_text("was added under 1 Mar 2021")
+    (row,) = list_recordings(tmp_path)
+    expect(page.locator("#recordings-list li")).to_contain_text([f"Score {row.score:.0f}"])
+    expect_tidy(page)
+    assert not list(held.iterdir())
+
+    page.get_by_role("link", name="Progress").click()
+    expect(button(page, "All")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator("#past figure > svg").first).to_be_visible()
+    press_again(page, "Recordings", role="link")
+    page.click("#recordings-list button")
+    press_again(page, "Remove it")
+    expect(page.locator("#recordings-list")).to_have_text("There are none.")
+    assert not list_recordings(tmp_path)
+
+
+def test_the_demo_practises_shows_a_simulated_history_and_keeps_none(page, serve, tmp_path):
     demo = serve("demo", "--repeat", "--listen", f"127.0.0.1:{free_port()}")
     page.goto(demo.url)
-    expect(page.locator("#score")).to_have_text(re.compile(r"\d+"))
+    expect(page.locator("#sign-detail")).to_contain_text("a synthetic voice")
+    page.get_by_role("button", name="Read aloud").click()
+    expect(page.locator("#result-figure")).to_have_text(re.compile(r"(8\d|9\d|100)%"))
+    button(page, "Stop").click()
     page.reload()
     page.get_by_role("link", name="History").click()
-    expect(page.locator(".simulated")).to_be_visible()
-    expect(page.locator(".plot svg").filter(visible=True).first).to_be_visible()
+    expect(page.locator("#past .simulated")).to_be_visible()
+    expect(page.locator("#past figure > svg").filter(visible=True).first).to_be_visible()
     expect(page.locator("#baseline")).to_be_hidden()
     expect_sign(page, "Listening")
     demo.send_signal(signal.SIGINT)
