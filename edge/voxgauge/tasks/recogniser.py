@@ -43,7 +43,7 @@ class Recogniser:
 
     def push(self, samples: Floats) -> Floats:
         """Take 16 kHz mono samples, in blocks of any size."""
-        self._frames = np.concatenate([self._frames, *self._features.push(samples)])
+        self._frames: Floats = np.concatenate([self._frames, *self._features.push(samples)])
         rows = [_NO_ROWS]
         while len(self._frames) >= self._window:
             logits = self._network.step(self._frames[: self._window])["phones"]

@@ -10,6 +10,7 @@ from safetensors.numpy import save_file
 from voxgauge.gate.detector import FRONT_END, GATE_FILE, GateSpec
 from voxgauge.models.bundle import Bundle, read_spec
 from voxgauge.models.known_answer import load_verified
+from voxgauge.tasks.recogniser import Recogniser
 from voxgauge_train.cli import main
 from voxgauge_train.evaluation.validity.slurring import slurred
 
@@ -18,7 +19,7 @@ def run(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
-def random_whisper(folder, rng, width=384):
+def random_whisper(folder, rng, width=64):
     """One layer, in the names and shapes of the real checkpoint."""
     shapes = {"conv1": (width, 80, 3), "conv2": (width, width, 3), "embed_positions": (100, width)}
     layer = {f"self_attn.{part}_proj": (width, width) for part in ("q", "k", "v", "out")}
@@ -35,8 +36,11 @@ def write_corpus(folder, clips):
     folder.mkdir()
     for number, (_, samples) in enumerate(clips):
         soundfile.write(folder / f"{number}.wav", samples, 16_000)
-    rows = [f"{n}.wav,{folder.name}{n},{label}" for n, (label, _) in enumerate(clips)]
-    (folder / "manifest.csv").write_text("\n".join(["path,speaker,severity", *rows]))
+    rows = [
+        f"{n}.wav,{folder.name}{n},{label},the north wind blew"
+        for n, (label, _) in enumerate(clips)
+    ]
+    (folder / "manifest.csv").write_text("\n".join(["path,speaker,severity,transcript", *rows]))
 
 
 @pytest.fixture(scope="module")
@@ -57,18 +61,42 @@ def acoustics(folder):
     return "--noise", folder / "noise", "--rooms", folder / "rooms"
 
 
-def test_one_command_rebuilds_the_gate_and_clarity_and_refuses_stale_work(folder):
-    command = ("rebuild", "gate", "clarity", "--healthy", folder / "healthy", *acoustics(folder))
-    command += ("--whisper", folder, "--work", folder / "work", "--out", folder / "out")
+def test_one_command_rebuilds_every_speech_network_and_refuses_stale_work(folder, monkeypatch):
+    pytest.importorskip("torch")
+    from voxgauge_train.clarity import build, studio
+    from voxgauge_train.papers.distilling import build as distilling
+
+    few = studio.Mix(read=2, recorded=4, vocoded=2, exercises=1, no_voices=2)
+    monkeypatch.setattr(build, "_MIX", few)
+    monkeypatch.setattr(build, "_RECOGNISER_STEPS_PER_REEL", 2)
+    monkeypatch.setattr(distilling, "_HEALTHY_MIX", few)
+    monkeypatch.setattr(distilling, "_EFFORT", {"cnn": (1, 600), "lstm": (1, 600)})
+    command = ("rebuild", "gate", "clarity", "recogniser", "cnn", "lstm", *acoustics(folder))
+    command += ("--healthy", folder / "healthy", "--whisper", folder)
+    command += ("--work", folder / "work", "--out", folder / "out")
     assert run(*command, "--draws", 4).exit_code == 0
-    bundle = Bundle.find(folder / "out" / "clarity")
-    assert bundle.load().step_frames == bundle.spec.context_frames
-    assert "healthy.healthy2" not in bundle.spec.training["speakers"]
+    for name in ("clarity", "cnn", "lstm"):
+        bundle = Bundle.find(folder / "out" / name)
+        assert "no_speech" in bundle.load().outputs
+        assert "healthy.healthy1" in bundle.spec.training["speakers"]
+        assert "healthy.healthy2" not in bundle.spec.training["speakers"]
+    recogniser = Recogniser(folder=folder / "out" / "recogniser")
+    assert recogniser.push(np.ones(32_000, np.float32)).shape == (24, 40)
     gate = read_spec(folder / "out" / "gate" / GATE_FILE, GateSpec)
     assert load_verified(folder / "out" / "gate", gate.network, FRONT_END).step_frames == 128
     stale = run(*command, "--draws", 5)
     assert stale.exit_code
     assert "other draws" in stale.output
+
+
+def test_calibrating_never_raises_the_first_boundary_unasked_and_makes_a_new_model(folder):
+    shipped = Bundle.find("clarity").spec
+    assert "--out" in run("calibrate", "clarity", folder / "graded").output
+    assert run("calibrate", "clarity", folder / "graded", "--out", folder / "ours").exit_code == 0
+    ours = Bundle.find(folder / "ours").spec
+    assert ours.scale.boundaries[0] <= shipped.scale.boundaries[0]
+    assert ours.name == "clarity-calibrated"
+    assert ours.version != shipped.version
 
 
 def test_a_calibrated_bundle_gets_a_validity_report(folder):
@@ -87,8 +115,8 @@ def test_a_calibrated_bundle_gets_a_validity_report(folder):
     assert done.exit_code == 0, done.output
     found = json.loads((folder / "report" / "validity.json").read_text())
     values = {finding["measure"]: finding["value"] for finding in found}
-    assert values["Points from typical to severe speakers"] > 15
-    assert values["Largest move of a speaker: quieter"] < 1
+    assert values["The gap: points from typical to severe speakers"] > 15
+    assert values["Largest move of a speaker, points: quieter"] < 1
     assert values["Noise and music clips scored"] == 0
     assert (folder / "report" / "validity.png").stat().st_size
     assert Bundle.find(bundle).spec.results["validity"].keys() == values.keys()

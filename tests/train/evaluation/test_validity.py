@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from voxgauge.models.bundle import Bundle
 from voxgauge_train.evaluation.validity.boundaries import fit_boundaries
-from voxgauge_train.evaluation.validity.findings import GRADES, findings
+from voxgauge_train.evaluation.validity.figures import GRADES
+from voxgauge_train.evaluation.validity.findings import findings
 from voxgauge_train.evaluation.validity.speakers import rated
 
 LABELS = tuple(GRADES)
@@ -22,6 +23,7 @@ def trials(scores, condition="clean"):
             "label": label,
             "score": score,
             "severity": None,
+            "words_per_s": 1 + number % 2,
         }
         for number, (label, score) in enumerate(scores)
         for take in range(2)
@@ -53,7 +55,24 @@ def test_findings_measure_what_they_name():
     table = pd.concat([trials(clean), trials(in_a_room, "room")])
     found = {f.measure: f for f in findings(table, Bundle.find("clarity").spec)}
     assert found["Speaker r with severity, sentences"].value == pytest.approx(1)
-    assert found["Points from typical to severe speakers"].value == 45
-    move, scored = found["Largest move of a speaker: room"], found["Sentences still scored: room"]
+    assert found["The gap: points from typical to severe speakers"].value == 45
+    move, scored = (
+        found["Largest move of a speaker, points: room"],
+        found["Sentences still scored: room"],
+    )
     assert (move.value, move.met, scored.value, scored.met) == (7, False, 0.75, False)
     assert "Speaker r with severity, words" not in found
+
+
+def test_pace_and_garbling_are_measured_against_the_gap():
+    clean = list(zip(LABELS, (90, 80, 60, 40), strict=True))
+    slower = list(zip(LABELS, (88, 82, 52, 40), strict=True))
+    garbled = [trials([("typical", 70)], "backwards"), trials([("typical", None)], "rhythm_only")]
+    table = pd.concat([trials(clean), trials(slower, "slower"), *garbled]).astype({"score": float})
+    found = {f.measure: f for f in findings(table, Bundle.find("clarity").spec)}
+    mean = found["Mean move of a speaker, over the gap: slower"]
+    largest = found["Largest move of a severity group, points: slower"]
+    assert (mean.value, mean.met, largest.value, largest.met) == (3 / 50, True, 8, False)
+    assert found["Fall of a typical speaker, over the gap: backwards"].value == 20 / 50
+    assert found["Fall of a typical speaker, over the gap: rhythm only"].value == 1
+    assert found["The same r from words per second alone, sentences"].value < 0

@@ -14,6 +14,9 @@ layout_option = click.option(
     type=click.Choice(list(LAYOUTS)),
     help="How the corpus is arranged. By default, the first of these that fits.",
 )
+rating_option = click.option(
+    "--rating", metavar="COLUMN", help="Use the continuous ratings in this column of the manifest."
+)
 
 
 def read_and_report(path: Path, layout: str | None) -> Corpus:

@@ -1,4 +1,4 @@
-"""Builds the gate and `clarity` from healthy speech, noise and rooms, keeping finished stages."""
+"""Builds the gate from healthy speech, noise and rooms, keeping finished stages."""
 
 import json
 from collections.abc import Sequence
@@ -6,11 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from voxgauge.models.bundle import Bundle
-from voxgauge_train.clarity import examples as clarity_examples
-from voxgauge_train.clarity import export as clarity_export
-from voxgauge_train.clarity import fit as clarity_fit
-from voxgauge_train.clarity.encoder import Encoder
 from voxgauge_train.data.augment import Acoustics
 from voxgauge_train.data.corpora import Clip, read_corpus
 from voxgauge_train.data.simulate.corpus import VOWELS_FOLDER, simulate
@@ -20,11 +15,10 @@ from voxgauge_train.gate import fit as gate_fit
 
 _GATE_SCENES_PER_DRAW = 4
 _GATE_STEPS_PER_DRAW = 6
-_CLARITY_STEPS_PER_DRAW = 2
 
 
 @dataclass(frozen=True)
-class Rebuild:
+class GateBuild:
     healthy: Sequence[Clip]
     acoustics: Acoustics
     work: Path
@@ -44,32 +38,10 @@ class Rebuild:
         model = gate_fit.fit(examples, steps=self.draws * _GATE_STEPS_PER_DRAW, seed=self.seed)
         gate_fit.export(model, examples, folder)
 
-    def clarity(self, folder: Path, whisper: str) -> Bundle:
-        encoder, cache = Encoder.pretrained(whisper), self.work / "encoded"
-        noises, rooms = len(self.acoustics.noises), len(self.acoustics.rooms)
-        _claim(cache, encoder=Path(whisper).name, noises=noises, rooms=rooms)
-        if not (cache / clarity_examples.TRUTH_FILE).exists():
-            sources = self.simulated, self.healthy, self._vowels, self.acoustics
-            clarity_examples.write_examples(cache, encoder, *sources, seed=self.seed)
-        examples = clarity_examples.Examples.open(cache)
-        steps = self.draws * _CLARITY_STEPS_PER_DRAW
-        head = clarity_fit.fit(examples, self.simulated, steps=steps, seed=self.seed)
-        speakers = sorted({clip.speaker for clip in self.healthy})
-        training = {
-            "encoder": Path(whisper).name,
-            "corpora": sorted({speaker.split(".")[0] for speaker in speakers}),
-            "terms": "Those of the encoder, the corpora, the noises and the rooms: see README.md",
-            "speakers": speakers,
-            "windows": 2 * len(examples.truth),
-            "steps": steps,
-            "seed": self.seed,
-        }
-        return clarity_export.export(encoder, head, folder, training)
-
     @cached_property
     def simulated(self) -> Sequence[Clip]:
         folder = self.work / "simulated"
-        _claim(folder, draws=self.draws, seed=self.seed, clips=len(self.healthy))
+        claim(folder, draws=self.draws, seed=self.seed, clips=len(self.healthy))
         if not (folder / "manifest.csv").exists():
             simulate(self.healthy, folder, draws=self.draws, seed=self.seed, jobs=self.jobs)
         return read_corpus(folder).clips
@@ -79,7 +51,7 @@ class Rebuild:
         return sorted((self.work / "simulated" / VOWELS_FOLDER).glob("*.flac"))
 
 
-def _claim(folder: Path, **inputs: str | int) -> None:
+def claim(folder: Path, **inputs: str | int) -> None:
     """A kept stage must not pass for one made from other inputs."""
     path = folder / "inputs.json"
     earlier = json.loads(path.read_text()) if path.exists() else inputs

@@ -5,7 +5,14 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, layout_option, read_and_report
+from voxgauge.models.bundle import SPEC_FILE, Bundle, shipped_models
+from voxgauge_train.cli._options import (
+    EXISTING_FOLDER,
+    FOLDER,
+    layout_option,
+    rating_option,
+    read_and_report,
+)
 from voxgauge_train.export.quiet import quiet
 from voxgauge_train.papers.fitting.start import Start
 from voxgauge_train.papers.recipe import load_recipe, shipped_recipes
@@ -38,6 +45,10 @@ from voxgauge_train.papers.recipe import load_recipe, shipped_recipes
     help="Start from the weights of a run, a bundle or a shipped model, to adapt it.",
 )
 @click.option("--cache", type=FOLDER, help="Where features are kept.  [default: beside the run]")
+@rating_option
+@click.option(
+    "--labels", help="To adapt a model to other classes: theirs, clearest first, by commas."
+)
 def command(
     recipe: str,
     corpora: tuple[Path, ...],
@@ -49,12 +60,31 @@ def command(
     overrides: tuple[str, ...],
     source: str | None,
     cache: Path | None,
+    rating: str | None,
+    labels: str | None,
 ) -> None:
     """Train a recipe on one or more corpora.
 
     RECIPE is a shipped recipe or a YAML file. Each corpus is a folder or a CSV manifest.
     Repeat the command to resume a run that was stopped.
+
+    RECIPE can also be `clarity`, or a bundle adapted from it. Then its score is adapted to the
+    corpus's classes or ratings, and the new bundle is written to --out.
     """
+    is_model = recipe.lower() in shipped_models() or (Path(recipe) / SPEC_FILE).is_file()
+    if is_model and recipe.lower() not in shipped_recipes():
+        from voxgauge_train.cli._adapting import adapt
+
+        if noise or rooms or hold_out or overrides or source or cache:
+            raise click.UsageError(
+                "adapting a model takes only --out, --layout, --labels, --rating"
+            )
+        classes = [name.strip() for name in labels.split(",")] if labels else []
+        own = [read_and_report(path, layout) for path in corpora]
+        adapt(Bundle.find(recipe), own, out, labels=classes, rating=rating)
+        return
+    if rating or labels:
+        raise click.UsageError("--rating and --labels adapt a model; a recipe has its own labels")
     plan = load_recipe(recipe, overrides)
     if speakers := tuple(filter(None, map(str.strip, ",".join(hold_out).split(",")))):
         plan = replace(plan, split=replace(plan.split, test_speakers=speakers))

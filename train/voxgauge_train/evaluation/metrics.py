@@ -42,7 +42,9 @@ def labelled(clips: Sequence[Clip], labels: Sequence[str]) -> list[Clip]:
     """The clips that have a label, all of which the model must know."""
     found = {clip.label for clip in clips if clip.label}
     if not found:
-        raise CorpusError("no clip has a label: the manifest needs a severity or label column")
+        raise CorpusError(
+            "no clip has a label: the manifest needs a severity, label or rating column"
+        )
     if unknown := {label for label in found if class_of(label, labels) is None}:
         raise CorpusError(
             f"the label {min(unknown)!r} is not one of the model's ({', '.join(labels)})"

@@ -10,6 +10,7 @@ from tqdm import trange
 from voxgauge.gate.detector import FRONT_END, GATE_FILE, SNR_UNIT_DB, WINDOW_FRAMES, GateSpec
 from voxgauge.models import known_answer
 from voxgauge.models.bundle import write_spec
+from voxgauge_train.descent import descent
 from voxgauge_train.export.convert import convert
 from voxgauge_train.gate import network
 from voxgauge_train.gate.examples import Examples
@@ -23,27 +24,27 @@ _SNR_RANGE_DB = (-10.0, 25.0)
 def fit(examples: Examples, *, steps: int, seed: int) -> keras.Model:
     keras.utils.set_random_seed(seed)
     model, rng = network.build(), np.random.default_rng(seed)
-    rate = keras.optimizers.schedules.CosineDecay(0.0, steps, warmup_target=4e-3, warmup_steps=100)
-    optimizer = keras.optimizers.AdamW(rate, weight_decay=0.03)
     cross_entropy = tf.nn.sigmoid_cross_entropy_with_logits
 
-    @tf.function
-    def train(frames: tf.Tensor, speaking: tf.Tensor, snr_db: tf.Tensor) -> tf.Tensor:
+    def loss_of(
+        frames: tf.Tensor, speaking: tf.Tensor, snr_db: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         truth = tf.cast(speaking, tf.float32)
         spoken = tf.reduce_sum(truth, axis=1)
         present = tf.cast(spoken >= 3, tf.float32)
         decided = present + tf.cast(spoken == 0, tf.float32)
         snr = tf.clip_by_value(tf.cast(snr_db, tf.float32), *_SNR_RANGE_DB) / SNR_UNIT_DB
-        with tf.GradientTape() as tape:
-            outputs = model(tf.cast(frames, tf.float32) / 127, training=True)
-            loss = (
-                tf.reduce_mean(cross_entropy(truth, outputs["speech"]))
-                + tf.reduce_mean(decided * cross_entropy(present, outputs["presence"][:, 0]))
-                + tf.reduce_mean(present * tf.abs(snr - outputs["snr"][:, 0]))
-            )
-        optimizer.apply(tape.gradient(loss, model.trainable_weights), model.trainable_weights)
-        return tf.sigmoid(outputs["presence"][:, 0])
+        outputs = model(tf.cast(frames, tf.float32) / 127, training=True)
+        loss = (
+            tf.reduce_mean(cross_entropy(truth, outputs["speech"]))
+            + tf.reduce_mean(decided * cross_entropy(present, outputs["presence"][:, 0]))
+            + tf.reduce_mean(present * tf.abs(snr - outputs["snr"][:, 0]))
+        )
+        return loss, tf.sigmoid(outputs["presence"][:, 0])
 
+    train = descent(
+        loss_of, model.trainable_weights, warm_up_steps=100, falling_steps=steps, weight_decay=0.03
+    )
     # Most noise is easy. Part of each batch is noise, drawn by how much it passed for speech.
     spoken = examples.speaking.any(axis=1)
     speech, noise = np.flatnonzero(spoken), np.flatnonzero(~spoken)

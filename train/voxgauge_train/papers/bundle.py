@@ -6,12 +6,12 @@ from typing import Any
 import msgspec
 
 from voxgauge.descriptors import NAMES, probe_row
-from voxgauge.errors import BundleError
 from voxgauge.models import known_answer
 from voxgauge.models.bundle import SPEC_FILE, Bundle, write_spec
 from voxgauge.models.spec import ModelSpec
 from voxgauge_train.errors import RunError
 from voxgauge_train.export.convert import convert
+from voxgauge_train.export.naming import checked_name
 from voxgauge_train.export.precision import Precision
 from voxgauge_train.papers.architectures import ARCHITECTURES, build
 from voxgauge_train.papers.fitting.run_folder import RunFolder
@@ -44,11 +44,13 @@ def export_bundle(
         raise RunError("dbgnet's loops cannot be calibrated for int8: use --precision dynamic")
     precision = precision or ("dynamic" if recipe.described else "int8")
     terms = "; ".join(filter(None, [terms, parent.terms if parent else None])) or None
-    name = _checked(name or folder.resolve().name)
+    name = checked_name(name or folder.resolve().name)
     architecture = ARCHITECTURES[recipe.architecture]
     model, weights = build(recipe), run.weights()
     model.set_weights(weights)
-    step = architecture.streaming_step(model, recipe.front_end)
+    step = architecture.streaming_step(
+        model, recipe.front_end, *filter(None, [run.exercise_unit()])
+    )
     calibration = step.stream(run.calibration() if precision == "int8" else [])
     content = convert(
         step.function, step.inputs, precision, calibration=calibration, float_ops=step.float_ops
@@ -80,16 +82,6 @@ def export_bundle(
     )
     write_spec(folder / SPEC_FILE, spec)
     return Bundle.find(folder)
-
-
-def _checked(name: str) -> str:
-    rule = next(field.type for field in msgspec.structs.fields(ModelSpec) if field.name == "name")
-    try:
-        return str(msgspec.convert(name, rule))
-    except msgspec.ValidationError as error:
-        raise BundleError(
-            f"a model cannot be named {name!r}: give --name with letters, digits, '.', '_' or '-'"
-        ) from error
 
 
 def _provenance(run: RunFolder) -> dict[str, Any]:

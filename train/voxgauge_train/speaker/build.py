@@ -11,6 +11,7 @@ from tqdm import trange
 from voxgauge.models import known_answer
 from voxgauge.models.bundle import write_spec
 from voxgauge.speaker.encoder import CHUNK_FRAMES, FRONT_END, SPEC_FILE, EncoderSpec
+from voxgauge_train.descent import descent
 from voxgauge_train.export.convert import convert
 from voxgauge_train.speaker import network
 from voxgauge_train.speaker.examples import Examples
@@ -28,23 +29,19 @@ def _fit_one(examples: Examples, steps: int, seed: int, harmonics: bool) -> kera
     keras.utils.set_random_seed(seed)
     model = network.build(harmonics=harmonics)
     centres = keras.Variable(keras.random.normal((examples.voices, network.WIDTH), stddev=0.1))
-    weights = [centres, *model.trainable_weights]
-    rate = keras.optimizers.schedules.CosineDecay(
-        0.0, steps - steps // 15, warmup_target=4e-3, warmup_steps=steps // 15
-    )
-    optimizer = keras.optimizers.AdamW(rate, weight_decay=0.08)
-    optimizer.build(weights)
 
-    @tf.function
-    def train(frames: tf.Tensor, voices: tf.Tensor) -> None:
+    def loss_of(frames: tf.Tensor, voices: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         truth = tf.one_hot(voices, examples.voices)
-        with tf.GradientTape() as tape:
-            vectors = tf.nn.l2_normalize(model(frames, training=True), axis=1)
-            cosines = vectors @ tf.transpose(tf.nn.l2_normalize(centres, axis=1))
-            logits = _SCALE * (cosines - _MARGIN * truth)
-            loss = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(truth, logits))
-        optimizer.apply(tape.gradient(loss, weights), weights)
+        vectors = tf.nn.l2_normalize(model(frames, training=True), axis=1)
+        cosines = vectors @ tf.transpose(tf.nn.l2_normalize(centres, axis=1))
+        logits = _SCALE * (cosines - _MARGIN * truth)
+        loss = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(truth, logits))
+        return loss, loss
 
+    weights, rising = [centres, *model.trainable_weights], steps // 15
+    train = descent(
+        loss_of, weights, warm_up_steps=rising, falling_steps=steps - rising, weight_decay=0.08
+    )
     for _ in trange(steps, desc="speaker", disable=None):
         train(*examples.batch(_BATCH))
     return model

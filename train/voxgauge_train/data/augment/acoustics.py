@@ -86,9 +86,11 @@ class Acoustics:
         """A recorded or made-up sound over a steady floor, at about unit power."""
         floor = _looped(self._steady[rng.integers(len(self._steady))], count, rng)
         kind = rng.random()
-        if kind < 0.2:
+        if kind < 0.1:
+            return synthetic.mains_buzz(rng, count) + 0.03 * floor / floor.std()
+        if kind < 0.27:
             return floor / floor.std()
-        library = self.noises if self.noises and kind < 0.72 else self._made_up
+        library = self.noises if self.noises and kind < 0.76 else self._made_up
         # Long recordings hold more variety, but must not crowd out the short ones.
         odds = np.sqrt([len(sound) for sound in library])
         sound = library[rng.choice(len(library), p=odds / odds.sum())]
@@ -97,6 +99,10 @@ class Acoustics:
         excerpt = soxr.resample(excerpt, SAMPLE_RATE * speed, SAMPLE_RATE, "QQ")[:count]
         floor *= 10 ** (rng.uniform(-55, -12) / 20) / floor.std()
         return np.asarray(excerpt / (excerpt.std() + 1e-6) + floor, np.float32)
+
+    def prepare(self) -> None:
+        """Make the made-up sounds now, so that forked workers share them."""
+        _ = self._steady, self._made_up
 
     @cached_property
     def _steady(self) -> list[Floats]:

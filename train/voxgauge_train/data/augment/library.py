@@ -1,6 +1,5 @@
 """Recorded noises and room responses, split so that evaluation meets ones that training did not."""
 
-import csv
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +7,7 @@ import numpy as np
 import soundfile
 import soxr
 
+from voxgauge.batch.csv_reader import read_table
 from voxgauge.errors import AudioError
 from voxgauge.features import SAMPLE_RATE, Floats
 from voxgauge_train.data.corpora.audio import audio_files
@@ -37,8 +37,11 @@ def read_part(folder: Path, part: Part) -> dict[str, list[Floats]]:
 def _sources(folder: Path) -> dict[str, list[Path]]:
     manifest, rows = folder / "manifest.csv", {}
     if manifest.exists():
-        lines = manifest.read_text(encoding="utf-8-sig").splitlines()
-        rows = {row.get("path"): row for row in csv.DictReader(lines)}
+        rows = {
+            row["path"].replace("\\", "/"): row
+            for _, row in read_table(manifest, ("path",))
+            if "path" in row
+        }
     sources: dict[str, list[Path]] = {}
     for path in audio_files(folder):
         name = path.relative_to(folder).as_posix()

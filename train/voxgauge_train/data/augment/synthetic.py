@@ -47,6 +47,24 @@ def steady_noise(rng: Generator, count: int) -> Floats:
     return np.asarray(noise, np.float32)
 
 
+def mains_buzz(rng: Generator, count: int) -> Floats:
+    """The harmonics of 50 or 60 Hz, at unit power."""
+    pitch = rng.choice([50, 60]) * rng.choice([1, 1, 2])
+    orders = np.arange(1, int(log_uniform(rng, 800, 7500) / pitch))
+    levels = orders ** rng.uniform(-1.3, 0) * np.where(orders % 2, 1, rng.choice([0.05, 1]))
+    phases = rng.random(len(orders)) * rng.choice([0, 1])
+    table = np.fft.irfft(np.r_[0, levels * np.exp(2j * np.pi * phases)], _TABLE)
+    return np.asarray(_tone(rng, np.full(count, pitch), table / table.std()), np.float32)
+
+
+def sharp_buzz(rng: Generator, count: int) -> Floats:
+    """Mains through a dimmer or a bad earth: one or two sudden steps in each cycle."""
+    cycles = (np.arange(count) * rng.choice([50, 60]) / SAMPLE_RATE) % 1
+    ramp = rng.choice([0, rng.uniform(0.5, 1)])
+    wave = ramp * cycles + (1 - ramp) * (cycles < rng.uniform(0.3, 0.7))
+    return np.asarray(wave - wave.mean(), np.float32)
+
+
 def bursts(rng: Generator, count: int) -> Floats:
     """Breaths, clicks, knocks and rustles."""
     sound = np.zeros(count, np.float32)

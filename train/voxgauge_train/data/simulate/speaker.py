@@ -1,5 +1,7 @@
 """Turns one healthy excerpt into what another speaker, healthy or impaired, might have said."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import soxr
 from numpy.random import Generator
@@ -38,9 +40,14 @@ def healthy_variant(voice: Voice, rng: Generator, *, word: bool) -> Voice:
     return voice
 
 
-def impaired(voice: Voice, degree: float, rng: Generator) -> tuple[Voice, dict[str, float]]:
+def impaired(
+    voice: Voice,
+    degree: float,
+    rng: Generator,
+    possible: Mapping[symptoms.Symptom, float] = symptoms.SYMPTOMS,
+) -> tuple[Voice, dict[str, float]]:
     """A random mix of symptoms, stronger with `degree` (0 to 1), and the strength of each."""
-    odds = np.array(list(symptoms.SYMPTOMS.values()))
+    odds = np.array(list(possible.values()))
     while (present := rng.random(len(odds)) < odds).sum() < _LEAST_SYMPTOMS:
         pass
     weights = present * rng.uniform(0.5, 1.3, len(odds))
@@ -48,10 +55,10 @@ def impaired(voice: Voice, degree: float, rng: Generator) -> tuple[Voice, dict[s
     strengths = (_FULL_DEGREE * degree * weights * (odds.sum() / weights.sum()) ** 0.6).clip(
         max=1.2
     )
-    for symptom, strength in zip(symptoms.SYMPTOMS, strengths, strict=True):
+    for symptom, strength in zip(possible, strengths, strict=True):
         if strength:
             voice = symptom(voice, strength, rng)
-    names = [symptom.__name__ for symptom in symptoms.SYMPTOMS]
+    names = [symptom.__name__ for symptom in possible]
     return voice, dict(zip(names, strengths.tolist(), strict=True))
 
 

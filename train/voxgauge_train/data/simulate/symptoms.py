@@ -236,3 +236,9 @@ SYMPTOMS: dict[Symptom, float] = {
     strained_voice: 0.5,
     halting: 0.55,
 }
+# Without the signs of timing, which therapy teaches on purpose.
+UNCLEAR_SOUNDS = {
+    symptom: share
+    for symptom, share in SYMPTOMS.items()
+    if symptom not in (repetitions, slowness, halting)
+}

@@ -42,6 +42,16 @@ def quieter(samples: Floats, acoustics: Acoustics, rng: Generator) -> np.ndarray
     return np.asarray(np.round(samples * 0.1 * 32768) / 32768)
 
 
+def dc_offset(samples: Floats, acoustics: Acoustics, rng: Generator) -> np.ndarray:
+    return np.asarray(samples * 0.1 - 0.05)
+
+
+def mains_buzz(samples: Floats, acoustics: Acoustics, rng: Generator) -> np.ndarray:
+    """A sawtooth or square wave 15 dB under the speech."""
+    phases = 2 * np.pi * rng.choice([50, 60]) * np.arange(len(samples)) / SAMPLE_RATE
+    return with_noise(samples, (signal.sawtooth, signal.square)[rng.integers(2)](phases), 15)
+
+
 def quiet_room(samples: Floats, acoustics: Acoustics, rng: Generator) -> np.ndarray:
     """The pauses 40 dB down."""
     near_speech = np.resize(np.repeat(_near_speech(samples, 4), FRAME_SAMPLES), len(samples))
@@ -81,5 +91,13 @@ def _noise(acoustics: Acoustics, rng: Generator) -> Floats:
     return np.trim_zeros(np.where(np.abs(noise) > 1e-4, noise, 0))
 
 
-HARMLESS: tuple[Condition, ...] = (household_noise, room, band_limit, quieter, quiet_room)
+HARMLESS: tuple[Condition, ...] = (
+    household_noise,
+    room,
+    band_limit,
+    quieter,
+    dc_offset,
+    mains_buzz,
+    quiet_room,
+)
 RUINOUS: tuple[Condition, ...] = (buried, clipped)

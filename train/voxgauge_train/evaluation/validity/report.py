@@ -8,23 +8,34 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from voxgauge.models.spec import ModelSpec
-from voxgauge_train.evaluation.validity import conditions
-from voxgauge_train.evaluation.validity.findings import GRADES, Finding, shifts, slurred_scores
+from voxgauge_train.evaluation.validity import conditions, pace
+from voxgauge_train.evaluation.validity.figures import GRADES, Finding
+from voxgauge_train.evaluation.validity.findings import shifts, slurred_scores
 from voxgauge_train.evaluation.validity.speakers import rated, rows, speaker_means
 
 _COLOURS = dict(zip(GRADES, ("#0072b2", "#009e73", "#e69f00", "#d55e00"), strict=True))
 _MARKERS = dict(zip(GRADES, "os^D", strict=True))
 
 
-def as_markdown(spec: ModelSpec, trials: pd.DataFrame, found: Sequence[Finding]) -> str:
+def as_markdown(
+    spec: ModelSpec,
+    trials: pd.DataFrame,
+    found: Sequence[Finding],
+    untouched: Sequence[Finding] = (),
+) -> str:
+    """`untouched` are the same findings without the speakers who guided the design."""
+    others = {finding.measure: f"{finding.value:.3g}" for finding in untouched}
     lines = [f"# Validity of {spec.name} ({spec.version})", ""]
-    lines += ["| Measure | Value | 95% interval | Target | Met |", "| --- " * 5 + "|"]
+    header = "| Measure | Value | 95% interval | Bound | Met |"
+    header += " Without those who guided the design |" if others else ""
+    lines += [header, "| --- " * (header.count("|") - 1) + "|"]
     for finding in found:
         span = "{:.2f} to {:.2f}".format(*finding.interval) if finding.interval else ""
         bounds = {"at least": finding.least, "at most": finding.most}
         target = "".join(f"{side} {at:g}" for side, at in bounds.items() if at is not None)
         met = target and ("yes" if finding.met else "**no**")
         lines.append(f"| {finding.measure} | {finding.value:.3g} | {span} | {target} | {met} |")
+        lines[-1] += f" {others.get(finding.measure, '')} |" if others else ""
     clean = rows(trials, "graded")
     words = speaker_means(clean[clean.kind == "word"]).score
     speakers = rated(clean[clean.kind == "sentence"], spec).sort_values("score", ascending=False)
@@ -37,9 +48,11 @@ def as_markdown(spec: ModelSpec, trials: pd.DataFrame, found: Sequence[Finding])
     return "\n".join([*lines, "", f"Speakers: {tested}.", ""])
 
 
-def write(folder: Path, spec: ModelSpec, trials: pd.DataFrame, found: Sequence[Finding]) -> None:
+def write(
+    folder: Path, spec: ModelSpec, trials: pd.DataFrame, found: Sequence[Finding], text: str
+) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "validity.md").write_text(as_markdown(spec, trials, found), encoding="utf-8")
+    (folder / "validity.md").write_text(text, encoding="utf-8")
     (folder / "validity.json").write_bytes(
         msgspec.json.format(msgspec.json.encode(found, enc_hook=float))
     )
@@ -49,7 +62,7 @@ def write(folder: Path, spec: ModelSpec, trials: pd.DataFrame, found: Sequence[F
 
 def _draw(path: Path, spec: ModelSpec, trials: pd.DataFrame) -> None:
     figure = Figure(figsize=(13, 4.2), layout="constrained")
-    groups, moves, slurring = figure.subplots(1, 3, width_ratios=[3, 2.4, 2])
+    groups, moves, slurring = figure.subplots(1, 3, width_ratios=[3, 3.6, 1.6])
     clean = rows(trials, "graded")
     graded = speaker_means(clean[clean.kind == "sentence"])
     others = speaker_means(rows(trials, "parkinson", "common_floor")).sort_values("label")
@@ -58,7 +71,7 @@ def _draw(path: Path, spec: ModelSpec, trials: pd.DataFrame) -> None:
         style = {"color": _COLOURS[label], "marker": _MARKERS[label]}
         scores = graded.score[graded.label == label]
         groups.scatter([label] * len(scores), scores, **style)
-        for change in conditions.HARMLESS:
+        for change in pace.PACES + conditions.HARMLESS:
             moved = shifts(trials, change.__name__).query("label == @label").score
             moves.scatter([change.__name__.replace("_", "\n")] * len(moved), moved, **style)
         for _, course in slurred_scores(trials).reindex(scores.index).iterrows():
@@ -69,7 +82,8 @@ def _draw(path: Path, spec: ModelSpec, trials: pd.DataFrame) -> None:
         groups.axhline(boundary, color="grey", linestyle=":")
     groups.set(title=f"{spec.name}: speakers on sentences", ylabel="score", ylim=(0, 102))
     groups.tick_params(axis="x", labelsize="small")
+    moves.tick_params(axis="x", labelsize="x-small")
     moves.axhspan(-5, 5, color="#eeeeee", zorder=0)
-    moves.set(title="Change of surroundings", ylabel="change of score")
+    moves.set(title="Change of pace or surroundings", ylabel="change of score")
     slurring.set(title="The same recordings, slurred", xlabel="level", ylim=(0, 102))
     figure.savefig(path, dpi=100)

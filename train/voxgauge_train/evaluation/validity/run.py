@@ -1,5 +1,6 @@
 """Gathers material that a bundle has not heard, and measures the bundle's validity on it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from voxgauge.models.bundle import Bundle
@@ -7,7 +8,8 @@ from voxgauge_train.data.augment import Acoustics
 from voxgauge_train.data.corpora import Clip, Corpus
 from voxgauge_train.errors import CorpusError
 from voxgauge_train.evaluation.validity import report
-from voxgauge_train.evaluation.validity.findings import GRADES, Finding, findings
+from voxgauge_train.evaluation.validity.figures import GRADES, Finding
+from voxgauge_train.evaluation.validity.findings import findings
 from voxgauge_train.evaluation.validity.trials import Material, run_trials
 
 
@@ -15,7 +17,9 @@ def measure_validity(
     bundle: Bundle,
     graded: list[Clip],
     *,
+    left_out: Mapping[str, Path],
     accented: Corpus | None,
+    languages: Corpus | None,
     parkinson: Corpus | None,
     noise: Path | None,
     rooms: Path | None,
@@ -27,12 +31,22 @@ def measure_validity(
         raise CorpusError(f"validity needs the labels {', '.join(GRADES)}, not {min(unknown)!r}")
     heard = set(map(str, spec.training.get("speakers", ())))
     acoustics = Acoustics.load(noise, rooms, "held_out")
-    material = Material(graded, _unheard(accented, heard), _unheard(parkinson, heard), acoustics)
-    trials = run_trials(bundle, material)
+    known = spec.training.get("languages", ())
+    foreign = [c for c in _unheard(languages, heard) if c.extra.get("language") not in known]
+    material = Material(
+        graded, _unheard(accented, heard), foreign, _unheard(parkinson, heard), acoustics
+    )
+    trials = run_trials(bundle, material, left_out)
     found = findings(trials, spec)
+    # Speakers and languages that helped to choose the design flatter it.
+    guides = spec.training.get("guided_design", ())
+    rest = trials[~trials.speaker.isin(guides) & ~trials.session.isin(guides)]
+    text = report.as_markdown(
+        spec, trials, found, findings(rest, spec) if len(rest) < len(trials) else ()
+    )
     if out:
-        report.write(out, spec, trials, found)
-    return found, report.as_markdown(spec, trials, found)
+        report.write(out, spec, trials, found, text)
+    return found, text
 
 
 def _unheard(corpus: Corpus | None, heard: set[str]) -> list[Clip]:

@@ -1,11 +1,10 @@
 """Makes real speech worse in articulation and timing, by a method that training does not use."""
 
 import numpy as np
-import parselmouth
-from parselmouth.praat import call
 from scipy import ndimage, signal
 
 from voxgauge.features import SAMPLE_RATE, Floats
+from voxgauge_train.evaluation.validity.pace import lengthened
 
 LEVELS = (0.0, 0.25, 0.5, 0.75, 1.0)
 _STFT = signal.ShortTimeFFT(signal.windows.hann(384, sym=False), 96, SAMPLE_RATE)
@@ -24,7 +23,4 @@ def slurred(samples: Floats, level: float) -> np.ndarray:
     envelope = np.sqrt(ndimage.uniform_filter1d(np.abs(spectra) ** 2, 7, axis=0).clip(1e-12))
     smeared = ndimage.gaussian_filter1d(envelope**0.5, level * _SMEAR_S / _STFT.delta_t, axis=1)
     blurred = _STFT.istft(spectra * smeared**2 / envelope, k1=len(samples))
-    sound = parselmouth.Sound(blurred, SAMPLE_RATE)
-    return np.asarray(
-        call(sound, "Lengthen (overlap-add)", 60, 500, 1 + level * _SLOWING).values[0]
-    )
+    return lengthened(blurred, 1 + level * _SLOWING)

@@ -1,9 +1,10 @@
 """Plays every test recording to a bundle through the runtime, and tables the verdicts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,10 @@ from tqdm import tqdm
 from voxgauge import AudioError, Scorer
 from voxgauge.features import SAMPLE_RATE, Floats
 from voxgauge.models.bundle import Bundle
+from voxgauge_train.data.activity import FRAME_SAMPLES, active_frames
 from voxgauge_train.data.augment import Acoustics
 from voxgauge_train.data.corpora import Clip, load_audio
-from voxgauge_train.evaluation.validity import conditions, slurring
+from voxgauge_train.evaluation.validity import conditions, garbling, pace, slurring
 from voxgauge_train.evaluation.verdicts import judge
 
 _SENTENCES_PER_CONDITION = 30
@@ -22,7 +24,7 @@ _SENTENCES_RUINED = 10
 _SENTENCES_SLURRED = 6
 _NOISE_CLIP_SAMPLES = 5 * SAMPLE_RATE
 _READING_TASKS = ("B", "FB")
-_VOWEL_TASK = "V"
+_EXERCISE_SETS = {"V": "vowels", "D": "drills"}
 
 Trial = tuple[str, Clip | None, str, np.ndarray]  # Set, clip, condition, samples.
 
@@ -33,26 +35,39 @@ class Material:
 
     graded: Sequence[Clip]
     accented: Sequence[Clip]
+    languages: Sequence[Clip]
     parkinson: Sequence[Clip]
     acoustics: Acoustics
 
 
-def run_trials(bundle: Bundle, material: Material, *, seed: int = 0) -> pd.DataFrame:
-    """One row for each recording under each condition."""
+def run_trials(
+    bundle: Bundle, material: Material, left_out: Mapping[str, Path], *, seed: int = 0
+) -> pd.DataFrame:
+    """One row for each recording under each condition.
+
+    `left_out` has, for a graded speaker whom the bundle met, one like it that did not.
+    """
     scorer, rng = Scorer(models=bundle.folder, include_declined=True), np.random.default_rng(seed)
+    own = {name: Scorer(models=path, include_declined=True) for name, path in left_out.items()}
     trials = chain(
         _graded(material, rng),
         (("accented", clip, "clean", samples) for clip, samples in _loaded(material.accented)),
+        (("languages", clip, "clean", samples) for clip, samples in _loaded(material.languages)),
         _parkinson(material, rng),
         _noises(material.acoustics),
     )
     rows = []
     for group, clip, condition, samples in tqdm(trials, "validity", leave=False, disable=None):
-        verdict = judge(scorer, samples.astype(np.float32))
-        about = {"set": group, "condition": condition}
+        verdict = judge(
+            own.get(clip.speaker, scorer) if clip and group in ("graded", "slurred") else scorer,
+            samples.astype(np.float32),
+        )
+        about: dict[str, object] = {"set": group, "condition": condition}
         if clip is not None:
             about |= {"clip": str(clip.path), "speaker": clip.speaker, "label": clip.label or ""}
-            about |= {"session": clip.session or "", "kind": clip.prompt_kind or "sentence"}
+            about["session"] = clip.extra.get("language") or clip.session or ""
+            about["kind"] = clip.prompt_kind or "sentence"
+            about["words_per_s"] = _words_per_s(clip, samples) if condition == "clean" else np.nan
         rows.append(about | {key: getattr(verdict, key) for key in ("score", "severity", "reason")})
     return pd.DataFrame(rows).astype({"score": float})
 
@@ -68,8 +83,10 @@ def _graded(material: Material, rng: np.random.Generator) -> Iterator[Trial]:
             continue
         heard[clip.speaker] += 1
         count = heard[clip.speaker]
-        changes = conditions.HARMLESS if count <= _SENTENCES_PER_CONDITION else ()
+        changes = conditions.HARMLESS + pace.PACES if count <= _SENTENCES_PER_CONDITION else ()
         changes += conditions.RUINOUS if count <= _SENTENCES_RUINED else ()
+        if count <= _SENTENCES_RUINED and clip.label == "typical":
+            changes += garbling.UNINTELLIGIBLE
         for change in changes:
             if change not in impossible:
                 yield "graded", clip, change.__name__, change(samples, acoustics, rng)
@@ -87,8 +104,16 @@ def _parkinson(material: Material, rng: np.random.Generator) -> Iterator[Trial]:
             yield "parkinson", clip, "common_floor", levelled
             if clip.label != "parkinson":
                 yield "parkinson", clip, "clean", samples
-        elif task.startswith(_VOWEL_TASK):
-            yield "vowels", clip, "clean", samples
+        elif task[:1] in _EXERCISE_SETS:
+            yield _EXERCISE_SETS[task[0]], clip, "clean", samples
+
+
+def _words_per_s(clip: Clip, samples: np.ndarray) -> float:
+    """From the first sound to the last: the trivial cue that a score must not be."""
+    spoken = np.flatnonzero(active_frames(samples)) if len(samples) > SAMPLE_RATE // 4 else ()
+    if not clip.prompt or not len(spoken):
+        return np.nan
+    return float(len(clip.prompt.split()) * SAMPLE_RATE / (np.ptp(spoken) + 1) / FRAME_SAMPLES)
 
 
 def _noises(acoustics: Acoustics) -> Iterator[Trial]:

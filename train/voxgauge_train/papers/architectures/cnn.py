@@ -1,12 +1,14 @@
 """The lightweight CNN of Mohammed and Al-Shakarchy (2026), and its streaming step."""
 
+from collections.abc import Sequence
+
 import keras
 import numpy as np
 import tensorflow as tf
 
 from voxgauge.features import Floats, FrontEnd
-from voxgauge_train.papers.architectures.scaling import feature_scale
-from voxgauge_train.papers.architectures.step import STEP_FRAMES, Step
+from voxgauge_train.papers.architectures.step import STEP_FRAMES, Step, answers
+from voxgauge_train.papers.scaling import feature_scale
 
 CONTEXT = "window"
 CONTEXT_FRAMES = 128
@@ -67,7 +69,9 @@ def final_weights(model: keras.Model) -> list[Floats]:
     return weights
 
 
-def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
+def streaming_step(
+    model: keras.Model, front_end: FrontEnd, exercise: Sequence[Floats] = ()
+) -> Step:
     """Convolves only the new frames, with the rows that each convolution still needs as state."""
     convolutions = [model.get_layer(name).get_weights() for name in _CONVOLUTIONS]
     hidden, classes = (model.get_layer(name).get_weights() for name in ("hidden", "classes"))
@@ -90,9 +94,8 @@ def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
         new_columns = tf.reduce_mean(block(rows2, *convolutions[2]), axis=2, keepdims=True)
         columns = tf.concat([columns, new_columns], axis=1)
         pooled = tf.reduce_mean(columns, axis=(1, 2))
-        logits = tf.nn.relu(pooled @ hidden[0] + hidden[1]) @ classes[0] + classes[1]
         return {
-            "probabilities": tf.nn.softmax(logits),
+            **answers(tf.nn.relu(pooled @ hidden[0] + hidden[1]), classes, exercise),
             "next_recent": recent[:, STEP_FRAMES:],
             "next_rows1": rows1[:, STEP_FRAMES // 2 :],
             "next_rows2": rows2[:, STEP_FRAMES // 4 :],
@@ -106,7 +109,7 @@ def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
         "rows2": (1, 2, 30, _FILTERS[1]),
         "columns": (1, _WINDOW_COLUMNS - STEP_FRAMES // 8, 1, _FILTERS[2]),
     }
-    return Step(function, inputs, float_ops=("SOFTMAX",))
+    return Step(function, inputs, float_ops=("SOFTMAX", "LOGISTIC"))
 
 
 class Channels(keras.layers.Layer):

@@ -1,12 +1,14 @@
 """The masked LSTM of Santos et al., and its streaming step."""
 
+from collections.abc import Sequence
+
 import keras
 import numpy as np
 import tensorflow as tf
 
 from voxgauge.features import Floats, FrontEnd
-from voxgauge_train.papers.architectures.scaling import feature_scale
-from voxgauge_train.papers.architectures.step import STEP_FRAMES, Step
+from voxgauge_train.papers.architectures.step import STEP_FRAMES, Step, answers
+from voxgauge_train.papers.scaling import feature_scale
 
 CONTEXT = "utterance"
 CONTEXT_FRAMES = 512
@@ -35,7 +37,9 @@ def final_weights(model: keras.Model) -> list[Floats]:
     return list(model.get_weights())
 
 
-def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
+def streaming_step(
+    model: keras.Model, front_end: FrontEnd, exercise: Sequence[Floats] = ()
+) -> Step:
     """The recurrence unrolled over one step, because accelerators do not run loops."""
     kernel, recurrent_kernel, bias = model.get_layer("lstm").get_weights()
     classes = model.get_layer("classes").get_weights()
@@ -51,8 +55,7 @@ def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
             admit, keep, candidate, emit = tf.split(drive + hidden @ recurrent_kernel, 4, axis=1)
             cell = tf.sigmoid(keep) * cell + tf.sigmoid(admit) * tf.tanh(candidate)
             hidden = tf.sigmoid(emit) * tf.tanh(cell)
-        probabilities = tf.nn.softmax(hidden @ classes[0] + classes[1])
-        return {"probabilities": probabilities, "next_hidden": hidden, "next_cell": cell}
+        return {**answers(hidden, classes, exercise), "next_hidden": hidden, "next_cell": cell}
 
     state = (1, _UNITS)
     inputs = {"frames": (1, STEP_FRAMES, front_end.width), "hidden": state, "cell": state}

@@ -1,6 +1,6 @@
 """What an architecture hands to export: a function of new frames and explicit state."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,3 +31,13 @@ class Step:
                 yield feed
                 outputs = function(**feed)
                 state = {name: outputs[f"next_{name}"].numpy() for name in state}
+
+
+def answers(
+    hidden: tf.Tensor, classes: Sequence[Floats], exercise: Sequence[Floats]
+) -> dict[str, tf.Tensor]:
+    """From a kernel and a bias each. A distilled network has one more unit, to decline drills."""
+    outputs = {"probabilities": tf.nn.softmax(hidden @ classes[0] + classes[1])}
+    if exercise:
+        outputs["no_speech"] = tf.sigmoid(hidden @ exercise[0] + exercise[1])
+    return outputs

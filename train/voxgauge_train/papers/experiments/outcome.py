@@ -6,6 +6,7 @@ from statistics import fmean, stdev
 import numpy as np
 from msgspec import Struct
 
+from voxgauge_train.evaluation.bootstrap import resampled_span
 from voxgauge_train.papers.experiments.plan import Protocol
 from voxgauge_train.papers.fitting.run_folder import Epoch
 
@@ -99,10 +100,11 @@ def _interval(units: np.ndarray, right: np.ndarray) -> tuple[float, float]:
     """One speaker's clips are not independent, so whole units are drawn."""
     _, numbers = np.unique(units, return_inverse=True)
     hits, totals = np.bincount(numbers, right), np.bincount(numbers)
-    rng = np.random.default_rng(0)
-    draws = (rng.integers(len(totals), size=len(totals)) for _ in range(_RESAMPLES))
-    low, high = np.percentile([hits[d].sum() / totals[d].sum() for d in draws], [2.5, 97.5])
-    return float(low), float(high)
+    span = resampled_span(
+        lambda drawn: hits[drawn].sum() / totals[drawn].sum(), len(totals), _RESAMPLES
+    )
+    assert span is not None
+    return span
 
 
 def _deviation(values: Sequence[float]) -> float | None:

@@ -74,10 +74,20 @@ class RunFolder:
             raise RunError(f"{self.path}: is not a folder that fit wrote ({error})") from error
 
     def save_checkpoint(
-        self, history: list[Epoch], variables: Sequence[np.ndarray], weights: Sequence[np.ndarray]
+        self,
+        history: list[Epoch],
+        variables: Sequence[np.ndarray],
+        weights: Sequence[np.ndarray],
+        exercise: Sequence[np.ndarray] = (),
     ) -> None:
         """`variables` resume training, and `weights` are the ones to export."""
-        self._save("checkpoint", history=[_as_array(history)], variables=variables, weights=weights)
+        self._save(
+            "checkpoint",
+            history=[_as_array(history)],
+            variables=variables,
+            weights=weights,
+            exercise=exercise,
+        )
         with (self.path / "history.csv").open("w", newline="") as file:
             rows = [Epoch.__struct_fields__, *map(msgspec.structs.astuple, history)]
             csv.writer(file).writerows(rows)
@@ -97,6 +107,10 @@ class RunFolder:
 
     def weights(self) -> list[np.ndarray]:
         return self._load("checkpoint", "weights")
+
+    def exercise_unit(self) -> list[np.ndarray]:
+        """Its kernel and bias, if the network was distilled."""
+        return self._load("checkpoint", "exercise")
 
     def save_calibration(self, recordings: Sequence[Floats]) -> None:
         self._save("calibration", frames=[frames.astype(np.float16) for frames in recordings])

@@ -1,0 +1,1 @@
+"""Teaches the papers' CNN and LSTM to give the score of `clarity`."""
