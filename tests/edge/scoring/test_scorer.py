@@ -1,12 +1,14 @@
 from functools import cache
 
 import numpy as np
+import parselmouth
 import pytest
 import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from scipy import signal
+from parselmouth.praat import call
+from scipy import ndimage, signal
 
 from voxgauge import AudioError, BundleError, Scorer
 from voxgauge.models.backend import CPU
@@ -80,7 +82,16 @@ def test_noise_moves_a_clear_voice_by_five_points_at_most(speech, model):
     assert verdict(noisy, model).score == pytest.approx(verdict(speech, model).score, abs=5)
 
 
-def clear_and_slurred(speech, model):
+def slurred(samples):
+    """At the same pace, with each sound smeared over its neighbours."""
+    stft = signal.ShortTimeFFT(signal.windows.hann(512, sym=False), 128, RATE)
+    spectra = stft.stft(samples)
+    smeared = ndimage.gaussian_filter1d(np.abs(spectra), 6, axis=1)
+    return stft.istft(smeared * np.exp(1j * np.angle(spectra)))
+
+
+def clear_and_drawled(speech, model):
+    """Twice as slow, through a phase vocoder that blurs it a little."""
     stft = signal.ShortTimeFFT(signal.windows.hann(512, sym=False), 128, RATE)
     spectra = stft.stft(speech[: 8 * RATE])
     source = np.arange(2 * spectra.shape[1] - 2) // 2
@@ -90,16 +101,40 @@ def clear_and_slurred(speech, model):
 
 
 @every_model
-def test_slow_slurred_speech_is_scored_and_lower(speech, model):
-    clear, slurred = clear_and_slurred(speech, model)
-    assert slurred.speech_s > 1.5 * clear.speech_s
-    assert slurred.score < clear.score
+def test_a_blurred_drawl_is_scored_and_lower(speech, model):
+    clear, drawled = clear_and_drawled(speech, model)
+    assert drawled.speech_s > 1.5 * clear.speech_s
+    assert drawled.score < clear.score
 
 
-@every_model_but("cnn", "lstm")
+@every_model
 def test_slurring_costs_ten_points(speech, model):
-    clear, slurred = clear_and_slurred(speech, model)
-    assert slurred.score < clear.score - 10
+    part = speech[: 8 * RATE]
+    assert verdict(slurred(part), model).score < verdict(part, model).score - 10
+
+
+def at_pace(samples, pace):
+    sound = parselmouth.Sound(samples.astype(float), RATE)
+    return call(sound, "Lengthen (overlap-add)", 60, 500, 1 / pace).values[0]
+
+
+@pytest.mark.parametrize("pace", [0.65, 1.4])
+def test_another_pace_leaves_the_default_score(speech, pace):
+    usual, paced = verdict(speech, "clarity"), verdict(at_pace(speech, pace), "clarity")
+    assert paced.speech_s == pytest.approx(usual.speech_s / pace, rel=0.15)
+    assert paced.score == pytest.approx(usual.score, abs=4)
+
+
+def test_speech_played_backwards_is_not_typical(speech):
+    assert verdict(speech[::-1], "clarity").severity in ("moderate", "severe", None)
+
+
+def test_a_syllable_drill_gets_no_score(speech):
+    start = np.argmax(np.abs(speech) > 0.05)
+    syllable = speech[start : start + 2400] * np.hanning(2400) ** 0.5
+    rng = np.random.default_rng(0)
+    said = [np.pad(syllable * rng.uniform(0.7, 1), (0, rng.integers(600, 1400))) for _ in range(24)]
+    assert verdict(np.concatenate(said), "clarity").reason == "no_speech"
 
 
 @every_model
