@@ -1,5 +1,6 @@
 """Finds speech in the last two seconds, with a small network on the shared log-mel frames."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -62,16 +63,18 @@ class SpeechDetector:
         steps = outputs["speech"] > 0.5
         spoken = self._samples.last(WINDOW_SAMPLES).reshape(WINDOW_STEPS, STEP_SAMPLES)[steps]
         power = np.square(spoken, out=spoken)
-        peak = power.max(initial=0)
+        peak = float(power.max(initial=0))
         if not peak:
             return None
+        mean, near_peak = float(power.sum()) / power.size, peak * _NEAR_PEAK**2
         return Speech(
             steps=steps,
             presence=presence,
-            level_dbfs=float(10 * np.log10(power.mean())),
+            level_dbfs=10 * math.log10(mean or peak),
             snr_db=float(outputs["snr"][0]) * SNR_UNIT_DB,
-            clipped=int(np.count_nonzero(power > peak * _NEAR_PEAK**2))
-            > _CLIPPED_SHARE * power.size,
+            # That many loud samples would raise the mean, so most speech need not be counted.
+            clipped=mean > _CLIPPED_SHARE * near_peak
+            and int(np.count_nonzero(power > near_peak)) > _CLIPPED_SHARE * power.size,
         )
 
 

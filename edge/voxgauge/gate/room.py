@@ -14,7 +14,7 @@ _LOWEST_RATE, _LENGTH = 8000, 512
 _TAPER = np.hanning(_LENGTH + 1)[:-1].astype(np.float32)
 # Bands that overlap, as ranges of bins, from 125 Hz to the top of what the gate hears.
 _EDGES = (8, 20, 36, 56, 84, 124, 176, 244)
-_BANDS = [*zip(_EDGES, _EDGES[1:], strict=False), *zip(_EDGES, _EDGES[3:], strict=False)]
+_BANDS = [band for span in (1, 3) for band in zip(_EDGES, _EDGES[span:], strict=False)]
 _BINS = slice(_EDGES[0], _EDGES[-1])
 _SYLLABLE_STEPS = 3
 # How far a band may rise for a syllable's length, in deviations of steady noise. That is 1.3 dB in

@@ -1,8 +1,8 @@
 """Decides, hop by hop, when a model has enough speech to judge."""
 
 from collections.abc import Collection
+from itertools import compress
 
-import numpy as np
 from msgspec import Struct
 
 from voxgauge.gate.detector import WINDOW_STEPS, Speech
@@ -41,7 +41,7 @@ class SpeechTracker:
 
     def admit(self, speech: Speech, now: int, *, final: bool) -> Admission | None:
         """What to judge in the window that ends at step `now`; `final` means no more will come."""
-        spoken = (np.flatnonzero(speech.steps) + (now - WINDOW_STEPS)).tolist()
+        spoken = list(compress(range(now - WINDOW_STEPS, now), speech.steps.tolist()))
         new = [step for step in spoken if step >= self._counted_until]
         if not new:
             return None

@@ -111,7 +111,7 @@ class SpeechModel:
             if likeness < self.speaker.threshold:
                 self._meter.interrupt()
                 return replace(result, reason=reason or "other_speaker")
-        self.counted = np.flatnonzero(speech.steps)[-admission.new_steps :]
+        self.counted = speech.steps.nonzero()[0][-admission.new_steps :]
         voicing = None
         # In that much noise, the pitch and the peaks may be the noise's.
         if self._measures and reason in (None, "clipped"):

@@ -28,11 +28,15 @@ _LARGEST_LEAP_SEMITONES = 2.0
 
 _WINDOW = np.hanning(_LENGTH + 2)[1:-1].astype(np.float32)
 _LAGS = np.arange(_RATE // _HIGHEST_HZ - 1, _RATE // _LOWEST_HZ + 2)
-_HANDICAP = (_OCTAVE_COST * np.log2(_LAGS[1:-1])).astype(np.float32)
+_PITCHED_BINS = 1800 * _FFT // _RATE + 1
+# The two outer lags are only there as neighbours.
+_HANDICAP = np.pad(_OCTAVE_COST * np.log2(_LAGS[1:-1]), 1, constant_values=np.inf).astype(
+    np.float32
+)
 
 
-def _projection() -> Floats:
-    """From a power spectrum to POWER, SONORITY, BANDS, and then the autocorrelation at each lag."""
+def _projections() -> tuple[Floats, Floats]:
+    """From a power spectrum to POWER, SONORITY and BANDS, and to each lag's autocorrelation."""
     hz = np.fft.rfftfreq(_FFT, 1 / _RATE)
     pitched = np.interp(hz, [40, 80, 900, 1800], [0, 1, 1, 0])
     # Vowels have their first two formants here, and nasals and voiced stops have little.
@@ -40,10 +44,13 @@ def _projection() -> Floats:
     bands = np.digitize(hz, BAND_EDGES_HZ)[:, None] == np.arange(1, len(BAND_EDGES_HZ))
     taper = np.correlate(_WINDOW, _WINDOW, "full")[_LENGTH - 1 :]
     lags = np.cos(2 * np.pi * np.outer(hz, _LAGS) / _RATE) * taper[0] / taper[_LAGS]
-    return np.column_stack([pitched, sonorous, bands, lags * pitched[:, None]]).astype(np.float32)
+    return (
+        np.column_stack([pitched, sonorous, bands]).astype(np.float32),
+        (lags * pitched[:, None])[:_PITCHED_BINS].astype(np.float32),
+    )
 
 
-_PROJECTION = _projection()
+_TO_POWERS, _TO_LAGS = _projections()
 
 
 def analyse(samples: Floats) -> Floats:
@@ -57,20 +64,28 @@ def analyse(samples: Floats) -> Floats:
     power *= power
     # One product for each step is too small for BLAS to wake its threads.
     by_step = power.reshape(-1, FRAMES_PER_STEP, power.shape[1])
-    projected = (by_step @ _PROJECTION).reshape(count, -1)
     frames = np.empty((count, WIDTH), np.float32)
-    frames[:, POWER:] = projected[:, : WIDTH - POWER] + 1e-20
-    correlation = projected[:, WIDTH - POWER :] / frames[:, POWER, None]
-    before, at, after = correlation[:, :-2], correlation[:, 1:-1], correlation[:, 2:]
-    peaks = (at > before) & (at >= after)
-    # Peaks are compared at their parabolas' tops, or a period between two lags loses to its double.
-    slope = after - before
-    shift = slope / np.maximum(4 * at - 2 * (before + after), 1e-6) * peaks
-    best = np.where(peaks, at + slope * shift / 4 - _HANDICAP, -2).argmax(axis=1)
-    place = np.arange(count), best
-    frames[:, PITCH] = 12 * np.log2(_RATE / (_LAGS[1] + best + shift[place]))
-    frames[:, PERIODICITY] = at[place] * peaks[place]
+    np.add((by_step @ _TO_POWERS).reshape(count, -1), 1e-20, out=frames[:, POWER:])
+    correlation = (by_step[..., :_PITCHED_BINS] @ _TO_LAGS).reshape(count, -1)
+    correlation /= frames[:, POWER, None]
+    frames[:, PITCH], frames[:, PERIODICITY] = _best_peaks(correlation)
     return frames
+
+
+def _best_peaks(correlation: Floats) -> tuple[Floats, Floats]:
+    """The pitch and height of each row's peak. The rows are worked on end to end, for speed."""
+    flat = np.empty(correlation.size + 2, np.float32)
+    flat[0], flat[1:-1], flat[-1] = 0, correlation.ravel(), 0
+    at, rise, fall = flat[1:-1], flat[1:-1] - flat[:-2], flat[1:-1] - flat[2:]
+    peaks = (rise > 0) & (fall >= 0)
+    # Peaks are compared at their parabolas' tops, or a period between two lags loses to its double.
+    slope = rise - fall
+    shift = slope / np.maximum(2 * (rise + fall), 1e-6)
+    tops = np.where(peaks, at + slope * shift / 4, -np.inf).reshape(correlation.shape) - _HANDICAP
+    best = np.maximum(tops.argmax(axis=1), 1)
+    place = best + np.arange(0, correlation.size, len(_LAGS))
+    found = peaks[place]
+    return 12 * np.log2(_RATE / (_LAGS[0] + best + shift[place] * found)), at[place] * found
 
 
 def voiced_frames(frames: Floats) -> NDArray[np.bool_]:

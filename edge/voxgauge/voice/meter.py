@@ -1,32 +1,23 @@
 """Measures the steps that one model's results count, each of them once."""
 
 import math
-from collections import deque
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from voxgauge.features import Floats
 from voxgauge.gate.detector import WINDOW_STEPS
 from voxgauge.results import Result, Voicing
-from voxgauge.voice.frames import (
-    BANDS,
-    FRAMES_PER_STEP,
-    PITCH,
-    SONORITY,
-    STEP_S,
-    voiced_frames,
-)
+from voxgauge.voice.frames import BANDS, STEP_S
 from voxgauge.voice.syllables import SyllableCounter
-from voxgauge.voice.totals import PITCH_BINS_PER_SEMITONE, MeasureTally
+from voxgauge.voice.totals import RecentMeasures
 from voxgauge.voice.track import VoiceTrack
 from voxgauge.voice.vowels import Vowel
+from voxgauge.voice.window import frames_of
 
 _LIVE_S = 6.0
 # In steps: a shorter gap is part of a word, and a longer one ends the utterance.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 4, 31
-_QUIETEST_SYLLABLE_DB = 22.0
 
 
 class VoiceMeter:
@@ -35,7 +26,7 @@ class VoiceMeter:
     def __init__(self, track: VoiceTrack) -> None:
         self._track = track
         self._syllables = SyllableCounter()
-        self._recent: deque[Result] = deque()
+        self._recent = RecentMeasures(_LIVE_S)
         self._last_spoken: int | None = None
 
     def interrupt(self) -> None:
@@ -43,25 +34,20 @@ class VoiceMeter:
         self._last_spoken = None
 
     def speech(self, steps: NDArray[np.intp], now: int) -> Voicing:
-        frames = self._track.frames()
-        voiced = voiced_frames(frames)
-        # Smoothing keeps the ripple of a rough voice from passing for syllables.
-        sonority = 10 * np.log10(np.convolve(frames[:, SONORITY], (1, 1))[:-1] + 1e-20)
-        levels = sonority.tolist()
-        is_nucleus = (voiced & (sonority > sonority.max() - _QUIETEST_SYLLABLE_DB)).tolist()
+        window, places = self._track.voiced(), steps.tolist()
         syllables = articulating = paused = 0
-        for place in steps.tolist():
+        for place in places:
             step = now - WINDOW_STEPS + place
             gap = _LONGEST_PAUSE + 1 if self._last_spoken is None else step - self._last_spoken - 1
             if gap:
                 self._syllables.pause()
             articulating += 1 + (gap if gap < _SHORTEST_PAUSE else 0)
             paused += gap if _SHORTEST_PAUSE <= gap <= _LONGEST_PAUSE else 0
-            span = slice(place * FRAMES_PER_STEP, (place + 1) * FRAMES_PER_STEP)
-            syllables += self._syllables.count(levels[span], is_nucleus[span])
+            span = frames_of(place)
+            syllables += self._syllables.count(window.levels_db[span], window.is_nucleus[span])
             self._last_spoken = step
         return Voicing(
-            pitches=_pitches(frames, voiced, steps),
+            pitches=window.pitches(places),
             syllables=syllables,
             articulating_s=articulating * STEP_S,
             pause_s=paused * STEP_S,
@@ -80,19 +66,11 @@ class VoiceMeter:
             level_dbfs=10 * math.log10(np.square(self._track.samples()[steps]).mean() + 1e-20),
             snr_db=snr_db,
             voicing=Voicing(
-                pitches=_pitches(frames, voiced_frames(frames), steps),
+                pitches=self._track.voiced().pitches(steps.tolist()),
                 vowel_s=(vowel.end - vowel.start) * STEP_S,
             ),
         )
 
     def with_live_measures(self, result: Result) -> Result:
-        self._recent.append(result)
-        while self._recent[0].offset_s <= result.offset_s - _LIVE_S:
-            self._recent.popleft()
-        return replace(result, voice=MeasureTally(self._recent).measures())
-
-
-def _pitches(frames: Floats, voiced: NDArray[np.bool_], steps: NDArray[np.intp]) -> tuple[int, ...]:
-    pitches = frames[:, PITCH].reshape(WINDOW_STEPS, -1)[steps]
-    chosen = pitches[voiced.reshape(WINDOW_STEPS, -1)[steps]]
-    return tuple((chosen * PITCH_BINS_PER_SEMITONE + 0.5).astype(int).tolist())
+        self._recent.add(result)
+        return replace(result, voice=self._recent.measures())

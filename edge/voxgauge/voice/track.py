@@ -8,6 +8,7 @@ from voxgauge.features.recent_rows import RecentRows
 from voxgauge.gate.detector import WINDOW_SAMPLES, WINDOW_STEPS, Speech
 from voxgauge.voice.frames import FRAMES_PER_STEP, LEAD_SAMPLES, PERIODICITY, WIDTH, analyse
 from voxgauge.voice.vowels import LEAST_PERIODICITY, SHORTEST_VOWEL, Vowel, VowelFinder
+from voxgauge.voice.window import VoicedWindow
 
 _KEPT_STEPS = WINDOW_STEPS + 2 * SHORTEST_VOWEL
 # No vowel fits between two probes.
@@ -46,7 +47,7 @@ class VoiceTrack:
             self._forget()
             new_steps = WINDOW_STEPS
         self._frames.append(self._analyse(new_steps))
-        self._analysed_until = self._now
+        self._analysed_until, self._voiced = self._now, None
         self._finder.follow(self._frames.last(_KEPT_STEPS * FRAMES_PER_STEP), new_steps, self._now)
 
     def samples(self) -> Floats:
@@ -56,6 +57,11 @@ class VoiceTrack:
     def frames(self) -> Floats:
         """The window's frames, after an update that wanted them."""
         return self._frames.last(WINDOW_STEPS * FRAMES_PER_STEP)
+
+    def voiced(self) -> VoicedWindow:
+        """Of `frames`. It is worked out once for all the models."""
+        self._voiced = self._voiced or VoicedWindow(self.frames())
+        return self._voiced
 
     def vowel_after(self, step: int) -> Vowel | None:
         """The first held vowel that lasts beyond this step and is still in the window."""
@@ -91,6 +97,7 @@ class VoiceTrack:
     def _forget(self) -> None:
         self._frames = RecentRows(np.zeros((_KEPT_STEPS * FRAMES_PER_STEP, WIDTH), np.float32))
         self._finder = VowelFinder()
+        self._voiced: VoicedWindow | None = None
 
     def _probe(self) -> bool:
         if self._now - self._probed_at < _STEPS_BETWEEN_PROBES:
