@@ -50,15 +50,6 @@ class Profile(Struct, frozen=True, kw_only=True):
         """Readable by its owner only. A power cut leaves the old profile or the new one."""
         save_state(Path(folder, PROFILE_FILE), self)
 
-    @staticmethod
-    def delete(folder: Path) -> None:
-        path = folder / PROFILE_FILE
-        try:
-            path.unlink(missing_ok=True)
-            path.with_suffix(".new").unlink(missing_ok=True)
-        except OSError as error:
-            raise SettingsError(f"cannot delete {path}: {error.strerror}") from error
-
     def calibration(self, microphone: str) -> Calibration | None:
         return next((each for each in self.calibrations if each.microphone == microphone), None)
 

@@ -15,14 +15,13 @@ def calibration(microphone, offset_db):
     return Calibration(microphone=microphone, offset_db=offset_db, created=NOW)
 
 
-def test_it_is_saved_privately_read_back_and_deleted(tmp_path):
+def test_it_is_saved_privately_and_read_back(tmp_path):
+    assert Profile.load(tmp_path) == Profile()
     profile = Profile().with_voiceprint(VOICE).with_calibration(calibration("desk", 94))
     profile.save(tmp_path)
     (file,) = tmp_path.iterdir()
     assert file.stat().st_mode & 0o777 == 0o600
     assert Profile.load(tmp_path) == profile
-    Profile.delete(tmp_path)
-    assert Profile.load(tmp_path) == Profile()
 
 
 def test_each_microphone_keeps_its_latest_calibration():
