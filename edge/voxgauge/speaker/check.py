@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from voxgauge.errors import SettingsError
 from voxgauge.features import Floats
 from voxgauge.gate.detector import WINDOW_STEPS
+from voxgauge.measures import Task
 from voxgauge.profile import Voiceprint
 from voxgauge.speaker.encoder import CHUNK_STEPS, Encoder, unit
 from voxgauge.voice.vowels import Vowel
@@ -45,6 +46,7 @@ class SpeakerCheck:
         self._pitch_hz = known[-1].pitch_hz
         # Whoever reads the prompt on the user's device is most likely the user.
         self.prompted = False
+        self.task: Task | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -72,7 +74,7 @@ class SpeakerCheck:
             self._add(window[chunk], _ODDS_AFTER_A_GAP if gap >= _TURN_GAP else _ODDS_IN_A_TURN)
             self._checked_until = now - WINDOW_STEPS + int(chunk[-1]) + 1
         known = self._weight / (self._weight + _HALF_ALLOWED_AT)
-        standard = self._standard - _PROMPTED_TRUST * self.prompted
+        standard = self._standard - _PROMPTED_TRUST * (self.prompted or self.task == "reading")
         return self._cosine(self._heard) + _ALLOWANCE * (1 - known) - standard * known
 
     def could_hold(self, vowel: Vowel, steps: Floats) -> bool:
