@@ -25,6 +25,7 @@ class Trial(Struct, frozen=True, kw_only=True):
     snr: float | None = None  # In dB.
     sentence: str | None = None  # Trials of one sentence are paired.
     reason: str | None = None  # Why there is no score.
+    dead_ear: str | None = None  # `left` or `right`, if only that ear was silent.
 
 
 class Point(Struct, frozen=True):
@@ -39,6 +40,7 @@ class Setting(Struct, frozen=True, kw_only=True):
     setting: str
     trials: int
     left_out: dict[str, int] = {}  # By reason.
+    dead_ear: str | None = None  # Silent in every trial that counts.
     mean: Estimate | None = None
     srt_db: Estimate | None = None  # The speech reception threshold.
     benefit_db: Estimate | None = None  # How much lower that is than the baseline's.
@@ -108,8 +110,13 @@ class _Data:
     ) -> None:
         self.name, self._full_score = " ".join(rows[0][0].setting.split()), full_score
         self._against_snr, self._left_out, kept = against_snr, Counter[str](), []
+        # A lead that came loose must not count against a setting, but a rig may have one ear.
+        dead = Counter(trial.dead_ear for trial, _ in rows if trial.score is not None)
+        self._dead_ear = None if None in dead else max(dead, key=dead.__getitem__, default=None)
         for trial, sentence in rows:
-            if trial.score is None:
+            if trial.dead_ear not in (None, self._dead_ear):
+                self._left_out[f"{trial.dead_ear} ear silent"] += 1
+            elif trial.score is None:
                 self._left_out[trial.reason or "no score"] += 1
             elif against_snr and trial.snr is None:
                 self._left_out["no SNR"] += 1
@@ -134,7 +141,12 @@ class _Data:
         self._thresholds: np.ndarray | None = None
 
     def alone(self, criterion: float) -> Setting:
-        setting = Setting(setting=self.name, trials=self.trials, left_out=dict(self._left_out))
+        setting = Setting(
+            setting=self.name,
+            trials=self.trials,
+            left_out=dict(self._left_out),
+            dead_ear=self._dead_ear,
+        )
         if not self.trials:
             return replace(setting, note="No trial has a score.")
         used = self._used

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from voxgauge import __version__
 from voxgauge.comparison import table
@@ -40,17 +41,20 @@ def render_page(
     comparisons: Mapping[str, Comparison], *, measure: str = "score", remarks: Sequence[str] = ()
 ) -> str:
     """Each comparison comes under its heading, which may be empty."""
+    page = template(Path(__file__).with_name("page.html.jinja"))
+    return page.render(comparisons=comparisons, measure=measure, remarks=remarks)
+
+
+def template(path: Path) -> Template:
+    """One that may import the plots from `plots.html.jinja`."""
     environment = Environment(
-        loader=PackageLoader("voxgauge.comparison", "."),
+        loader=FileSystemLoader([path.parent, Path(__file__).parent]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("page.html.jinja").render(
-        comparisons=comparisons,
-        measure=measure,
-        remarks=remarks,
+    environment.globals.update(
         version=__version__,
         table=table,
         Axis=Axis,
@@ -58,6 +62,7 @@ def render_page(
         colour=lambda index: _COLOURS[index % len(_COLOURS)],
         dashes=lambda index: _DASHES[index // len(_COLOURS) % len(_DASHES)],
     )
+    return environment.get_template(path.name)
 
 
 def _lines(comparison: Comparison, across: Axis) -> list[str]:

@@ -113,6 +113,7 @@ def _trial(row: dict[str, str], columns: Columns) -> Trial:
         else _number(snr, columns.against, -_WIDEST_DB, _WIDEST_DB),
         sentence=name_key(sentence) or None,
         reason=row.get("reason") or None,
+        dead_ear=ear if (ear := row.get("dead_ear", "").lower()) in ("left", "right") else None,
     )
 
 

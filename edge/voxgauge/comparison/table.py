@@ -47,6 +47,8 @@ def findings(comparison: Comparison) -> Iterator[str]:
     for setting in comparison.settings:
         if setting.note:
             yield f"{setting.setting}: {setting.note}"
+        if setting.dead_ear:
+            yield f"{setting.setting}: The {setting.dead_ear} ear was silent in every trial."
         if setting.shared_sentences == 0 and setting.trials and baseline.trials:
             yield f"{setting.setting}: No sentence is also the baseline's, so none is paired."
         if setting.left_out:
