@@ -50,6 +50,7 @@ def test_a_task_counts_against_the_plan_and_its_result_is_kept_until_removed(
     result = subscriber.wait("result", session=began["session"], ended_by="finished")
     assert subscriber.messages("voice", session=began["session"])
     wait_for(lambda: subscriber.messages("practice")[-1]["homework"]["share_done"] == 0.5)
+    assert subscriber.messages("practice")[-1]["week"][-1] == 0.5
     monitor.terminate()
     assert monitor.wait(30) == 0
     assert "private" not in monitor.log()

@@ -144,6 +144,8 @@ def test_a_trial_with_a_reference_gets_the_haspi_of_its_file(
     expected = score_file(tmp_path / "noisy.wav", reference=tmp_path / "clean/one.wav")
     monitor = start_voxgauge(*rig, "--reference-dir", tmp_path / "clean")
     wait_for(lambda: subscriber.messages("session"), 120)
+    subscriber.command("which", "list_references")
+    assert subscriber.wait("references", id="which")["names"] == ["one.wav"]
     for number, name in enumerate(("two.wav", "../noisy.wav")):
         refusal = subscriber.command(number, "start", reference=name)
         assert (refusal["state"], name in refusal["error"]) == ("idle", True)

@@ -9,7 +9,14 @@ from voxgauge.messages.commands import (
     Malformed,
     parse_command,
 )
-from voxgauge.messages.history import Day, ListedSession, Practice, SessionList, TaskDay
+from voxgauge.messages.history import (
+    Day,
+    ListedSession,
+    Practice,
+    ReferenceList,
+    SessionList,
+    TaskDay,
+)
 from voxgauge.messages.removal import Removal
 from voxgauge.messages.scores import (
     Ending,
@@ -49,6 +56,7 @@ __all__ = [
     "Points",
     "Practice",
     "Rated",
+    "ReferenceList",
     "Removal",
     "Score",
     "SessionList",

@@ -24,6 +24,7 @@ Action = Literal[
     "set_name",
     "set_comparison",
     "list_sessions",
+    "list_references",
     "set_plan",
     "enroll",
     "calibrate",

@@ -40,6 +40,8 @@ class Practice(Message, frozen=True, kw_only=True):
     plan: Plan
     steps: tuple[Step, ...]
     homework: HomeworkDay
+    # The share done on each of up to seven days that end today. None on a rest day.
+    week: tuple[float | None, ...] = ()
 
 
 class ListedSession(Struct, frozen=True, kw_only=True):
@@ -65,3 +67,11 @@ class SessionList(Message, frozen=True, kw_only=True):
     page: int
     pages: int
     sessions: list[ListedSession]
+    comparisons: Mapping[str, int] = {}  # The number of trials under each name, on page 1.
+
+
+class ReferenceList(Message, frozen=True, kw_only=True):
+    """The clean sentences that `start` may name."""
+
+    id: CommandId | None
+    names: list[str] | None  # None without a `reference_dir`.

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from voxgauge.messages.base import Message
-from voxgauge.messages.history import Day, Practice, SessionList
+from voxgauge.messages.history import Day, Practice, ReferenceList, SessionList
 from voxgauge.messages.removal import Removal
 from voxgauge.messages.scores import LatestSummary, Score, SessionResult, Summary, Unscored, Voice
 from voxgauge.messages.state import Health, SessionState, Setup
@@ -36,6 +36,7 @@ TOPICS: dict[type[Message], Topic] = {
     Trend: Topic("trend", "retained"),
     SessionState: Topic("session", "retained"),
     SessionList: Topic("sessions", "answer"),
+    ReferenceList: Topic("references", "answer"),
     Setup: Topic("setup", "retained"),
     Health: Topic("health", "retained"),
 }

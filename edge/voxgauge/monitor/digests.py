@@ -122,13 +122,16 @@ class Digests:
         return trend.last_speech
 
     def _show_practice(self, database: sqlite3.Connection, today: date) -> None:
-        plan, summaries = (
-            self.plans.current,
-            queries.counted_summaries(database, None, today, today),
+        plan, first = self.plans.current, today - timedelta(6)
+        summaries = queries.counted_summaries(database, None, first, today)
+        days = homework(self.plans, summaries, first, today, queries.zone(database))
+        practice = Practice(
+            time=datetime.now(UTC),
+            plan=plan,
+            steps=tuple(steps_for(plan, today)),
+            homework=days[-1],
+            week=tuple(day.share_done for day in days),
         )
-        (done,) = homework(self.plans, summaries, today, today, queries.zone(database))
-        steps = tuple(steps_for(plan, today))
-        practice = Practice(time=datetime.now(UTC), plan=plan, steps=steps, homework=done)
         self._show(Practice, None, practice)
 
     def _show_day(self, database: sqlite3.Connection, model: str, until: datetime | None) -> None:

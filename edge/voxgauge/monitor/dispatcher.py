@@ -15,6 +15,7 @@ from voxgauge.messages import (
     Ending,
     Malformed,
     Message,
+    ReferenceList,
     SessionResult,
     SessionState,
     Summary,
@@ -140,6 +141,13 @@ class Dispatcher:
                 self.mute.set(False)
             case "resend":
                 self._record.resend(command.from_seq or 0)
+            case "list_references":
+                listed = ReferenceList(time=self._state().time, id=command.id, names=None)
+                if self._trials:
+                    work = self._trials.names()
+                    self._errands.add(work, lambda names: [replace(listed, names=names.result())])
+                else:
+                    yield [listed]
             # It ends the minute, so that the speech after it starts the new baseline.
             case "reset_baseline" if not session:
                 yield sessions.end("stop")

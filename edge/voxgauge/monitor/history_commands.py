@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,6 +20,7 @@ from voxgauge.store.days import midnight
 from voxgauge.system.clock import ClockSetting
 
 _PAGE_BYTES = 32_000  # Well under what brokers commonly allow.
+_MOST_COMPARISONS = 200
 _LONG_FIELDS = ("prompt", "words", "unknown_words", "sounds", "takes")
 # The minute that a reset begins must not be dated a moment before it.
 _CLOCK_JITTER = timedelta(milliseconds=50)
@@ -84,7 +86,10 @@ def _known_ids(command: Command, store: Store) -> list[str]:
 def _list_sessions(request: Request, context: _Context) -> None:
     command = request.command
     with snapshot(context.store.folder) as database:
-        sittings = queries.sittings(database, command.model, command.date, None, command.limit)
+        sittings = queries.sittings(
+            database, command.model, command.date, None, command.limit, comparison=command.name
+        )
+        comparisons = dict(islice(queries.comparisons(database).items(), _MOST_COMPARISONS))
     pages: list[list[ListedSession]] = [[]]
     room = _PAGE_BYTES
     for listed in map(_listed, sittings):
@@ -97,7 +102,12 @@ def _list_sessions(request: Request, context: _Context) -> None:
     for number, page in enumerate(pages, 1):
         context.receiver.receive(
             SessionList(
-                time=request.time, id=command.id, page=number, pages=len(pages), sessions=page
+                time=request.time,
+                id=command.id,
+                page=number,
+                pages=len(pages),
+                sessions=page,
+                comparisons=comparisons if number == 1 else {},
             )
         )
 

@@ -1,6 +1,7 @@
 """Rates trials against their clean sentence, on a thread of its own."""
 
 from concurrent.futures import Executor, Future
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,13 @@ from voxgauge.errors import SettingsError
 from voxgauge.hearing.channels import Ears
 from voxgauge.intrusive import CleanSentence, ReferenceFolder, ReferenceTrial, warm_up
 from voxgauge.results import Rating
+from voxgauge.sources.decoding import AUDIO_SUFFIXES
 from voxgauge.summaries.summarizer import Session
 
 # Each holds its audio.
 _MOST_WAITING = 64
+_MOST_NAMES = 1000
+_LONGEST_NAME_BYTES = 200
 
 
 class ReferenceTrials:
@@ -21,10 +25,14 @@ class ReferenceTrials:
 
     def __init__(self, folder: Path, ears: Ears | None, worker: Executor) -> None:
         self._folder, self._ears, self._worker = ReferenceFolder(folder), ears, worker
+        self._path = folder
         self._sentences: dict[str, CleanSentence] = {}  # These two are by the session's id.
         self._trials: dict[str, ReferenceTrial] = {}
         self._waiting: list[Future[Rating]] = []
         warm_up()
+
+    def names(self) -> Future[list[str]]:
+        return self._worker.submit(_audio_names, self._path)
 
     def prepare(self, session: Session, reference: str) -> None:
         """Raises VoxgaugeError if the trial cannot be rated."""
@@ -51,3 +59,12 @@ class ReferenceTrials:
     def drop(self, session_id: str) -> ReferenceTrial | None:
         self._sentences.pop(session_id, None)
         return self._trials.pop(session_id, None)
+
+
+def _audio_names(folder: Path) -> list[str]:
+    """As `start` takes them, without hidden files. A very large folder gives only some."""
+    paths = islice(folder.rglob("*"), 10 * _MOST_NAMES)
+    found = (each for each in paths if each.suffix.lower() in AUDIO_SUFFIXES)
+    names = (each.relative_to(folder).as_posix() for each in found)
+    shown = (name for name in names if name.isprintable() and "/." not in f"/{name}")
+    return sorted(name for name in shown if len(name.encode()) <= _LONGEST_NAME_BYTES)[:_MOST_NAMES]

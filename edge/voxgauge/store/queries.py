@@ -108,15 +108,22 @@ def sittings(
     limit: int | None = None,
     *,
     imported: bool = False,
+    comparison: str | None = None,
 ) -> list[Sitting]:
     """Those that have a summary in the range, newest first. By default, of every model.
 
-    With `imported`, only recordings.
+    With `imported`, only recordings. With `comparison`, only the trials filed under that name.
     """
     span = _span(database, first, last)
     names = [model] if model else stored_models(database)
-    each_models = [_sittings(database, name, span, imported) for name in names]
+    each_models = [_sittings(database, name, span, imported, comparison) for name in names]
     return list(islice(merge(*each_models, key=_start_time, reverse=True), limit))
+
+
+def comparisons(database: sqlite3.Connection) -> dict[str, int]:
+    """The number of trials under each name, the one that was added to last coming first."""
+    query = "SELECT name, count(*) FROM comparisons GROUP BY name ORDER BY max(rowid) DESC"
+    return dict(database.execute(query).fetchall())
 
 
 def sittings_named(database: sqlite3.Connection, id_start: str) -> list[Sitting]:
@@ -175,13 +182,19 @@ def _span(
 
 
 def _sittings(
-    database: sqlite3.Connection, model: str, span: tuple[float, float], imported: bool
+    database: sqlite3.Connection,
+    model: str,
+    span: tuple[float, float],
+    imported: bool,
+    comparison: str | None,
 ) -> Iterator[Sitting]:
     keys = database.execute(
         "SELECT sitting, model, model_version FROM summaries INDEXED BY sittings"
         " WHERE model = ? AND sitting IS NOT NULL AND start_time >= ? AND start_time < ?"
-        " AND (NOT ? OR sitting IN (SELECT id FROM recordings)) ORDER BY start_time DESC",
-        (model, *span, imported),
+        " AND (NOT ? OR sitting IN (SELECT id FROM recordings))"
+        " AND (? IS NULL OR sitting IN (SELECT sitting FROM comparisons WHERE name = ?))"
+        " ORDER BY start_time DESC",
+        (model, *span, imported, comparison, comparison),
     )
     seen, own_zone = set(), zone(database)
     for key in keys:
