@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 import msgspec
+from tornado.http1connection import HTTP1Connection
 from tornado.ioloop import PeriodicCallback
 from tornado.web import (
     Application,
@@ -29,10 +30,10 @@ from voxgauge.dashboard.jobs import (
     ReportFile,
     StoredHistory,
     StoredRecordings,
-    StoredTrials,
     UploadedFile,
 )
 from voxgauge.dashboard.relay import Relay
+from voxgauge.dashboard.trials import FILE_NAMES, LARGEST_ANALYSIS_BYTES, TrialAnalysis
 from voxgauge.dashboard.worker import Worker
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.messages.commands import LARGEST_LONG_COMMAND_BYTES
@@ -190,14 +191,29 @@ class HistoryView(Guarded):
             self.finish(await self.site.worker.run(PublishedHistory(self.site.relay.trend(device))))
 
 
+@stream_request_body
 class Trials(Guarded):
-    async def get(self) -> None:
-        folder, model = (
-            self.site.folders.get(self.get_argument("device")),
-            self.get_argument("model"),
-        )
-        text = await self.site.worker.run(StoredTrials(str(folder), model)) if folder else "[]"
-        self.set_header("Content-Type", "application/json")
+    """Compares the trials that a page sends, which are too many for the usual limit on a body."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        assert isinstance(self.request.connection, HTTP1Connection)
+        self.request.connection.set_max_body_size(LARGEST_ANALYSIS_BYTES)
+        self._body = bytearray()
+
+    def data_received(self, chunk: bytes) -> None:
+        self._body += chunk
+
+    async def post(self) -> None:
+        try:
+            job = msgspec.json.decode(self._body, type=TrialAnalysis)
+        except (ValueError, RecursionError, msgspec.DecodeError) as error:
+            raise SettingsError("These trials cannot be read.") from error
+        text = await self.site.worker.run(job)
+        if name := FILE_NAMES.get(job.output):
+            self.set_header("Content-Disposition", f'attachment; filename="{name}"')
+        if job.output == "csv":
+            self.set_header("Content-Type", "text/csv; charset=utf-8")
         self.finish(text)
 
 
@@ -292,7 +308,7 @@ class Live(Guarded, WebSocketHandler):
         self.set_nodelay(True)
         self._beat()
         self._heartbeat.start()
-        self.site.relay.watch(self._send)
+        self.site.relay.watch(self._send, self.get_argument("device", None))
 
     def on_close(self) -> None:
         self._heartbeat.stop()

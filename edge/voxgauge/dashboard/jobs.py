@@ -7,13 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from voxgauge.dashboard.trials import TrialAnalysis
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.messages import Trend
-from voxgauge.store.database import snapshot
 from voxgauge.system.process import lower_priority
 from voxgauge.trends import History
-
-MOST_TRIALS = 5000
 
 
 class StoredHistory(Struct, tag=True):
@@ -34,11 +32,6 @@ class ReportFile(Struct, tag=True):
     by: str  # The rows of a table, or empty for the page.
 
 
-class StoredTrials(Struct, tag=True):
-    folder: str
-    model: str
-
-
 class StoredRecordings(Struct, tag=True):
     folder: str
     last: date | None
@@ -55,7 +48,9 @@ class UploadedFile(Struct, tag=True):
     prompt: str
 
 
-Job = StoredRecordings | UploadedFile | StoredHistory | PublishedHistory | ReportFile | StoredTrials
+Job = (
+    StoredRecordings | UploadedFile | StoredHistory | PublishedHistory | ReportFile | TrialAnalysis
+)
 
 
 class Answer(Struct):
@@ -64,21 +59,11 @@ class Answer(Struct):
     mistake: bool = False  # The request was at fault.
 
 
-def _trials(job: StoredTrials) -> str:
-    """A JSON list of the latest sessions' summaries, the oldest first."""
-    with snapshot(Path(job.folder)) as database:
-        rows = database.execute(
-            "SELECT CAST(message AS TEXT) AS json FROM summaries"
-            " WHERE model = ? AND sitting IS NOT NULL AND json_extract(json, '$.kind') = 'session'"
-            " ORDER BY start_time DESC LIMIT ?",
-            (job.model, MOST_TRIALS),
-        ).fetchall()
-    return f"[{','.join(message for (message,) in reversed(rows))}]"
-
-
 def _do(job: Job) -> str:
-    if isinstance(job, StoredTrials):
-        return _trials(job)
+    if isinstance(job, TrialAnalysis):
+        from voxgauge.dashboard.trials_page import analyse
+
+        return analyse(job)
     if isinstance(job, UploadedFile):
         from voxgauge.dashboard.uploads import add_upload
 

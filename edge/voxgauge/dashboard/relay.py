@@ -11,7 +11,6 @@ from msgspec import Struct
 from voxgauge.messages import TOPICS, Trend
 from voxgauge.mqtt.address import DEVICE_ID
 
-MOST_DEVICES = 1000
 _MOST_TOPICS_A_DEVICE = 40
 _KINDS = {"status": True} | {each.name: each.delivery == "retained" for each in TOPICS.values()}
 
@@ -25,6 +24,7 @@ class BrokerState(Struct, frozen=True, kw_only=True):
     direct: bool = False  # Messages flow even without the broker.
     fault: str | None = None  # Continues "the broker ...".
     problem: Problem | None = None
+    crowded: bool = False  # It has more devices than can be shown.
 
 
 class Event(Struct, frozen=True):
@@ -43,22 +43,19 @@ class Relay(ABC):
     def __init__(self, broker: BrokerState, device: str | None) -> None:
         self._broker, self._device = broker, device
         self._kept: dict[str, dict[str, bytes]] = {}  # Events, by device and topic.
-        self.watchers: set[Watcher] = set()
+        self.watchers: dict[Watcher, str | None] = {}  # The device that each is shown.
 
-    def watch(self, watcher: Watcher) -> None:
-        self.watchers.add(watcher)
-        if len(self.watchers) == 1:
-            self._open()
+    def watch(self, watcher: Watcher, device: str | None = None) -> None:
+        """Without a device, it is shown the overview of all."""
+        self.watchers[watcher] = self._device or device
+        self._adapt()
         watcher(msgspec.json.encode(Event("broker", self._device, self._broker)))
-        for events in list(self._kept.values()):
-            for event in events.values():
-                watcher(event)
+        self._replay(watcher)
 
     def leave(self, watcher: Watcher) -> None:
-        self.watchers.discard(watcher)
-        if not self.watchers:
-            self._kept = {}
-            self._close()
+        if watcher in self.watchers:
+            del self.watchers[watcher]
+            self._adapt()
 
     def trend(self, device: str) -> Trend | None:
         with suppress(KeyError, msgspec.ValidationError):
@@ -71,18 +68,17 @@ class Relay(ABC):
         """Whether it could be sent. The device itself checks it, and answers."""
 
     @abstractmethod
-    def _open(self) -> None:
-        """The first browser has come."""
+    def _adapt(self) -> None:
+        """A browser has come or left."""
 
-    @abstractmethod
-    def _close(self) -> None:
-        """The last browser has left."""
+    def _replay(self, watcher: Watcher) -> None:
+        for event in list(self._kept.get(self.watchers.get(watcher) or "", {}).values()):
+            watcher(event)
 
     def _keep(self, device: str, leaf: str, payload: bytes) -> Event | None:
         """None for what is not a voxgauge's message, or is past a limit."""
         kind, _, model = leaf.partition("/")
-        crowded = device not in self._kept and len(self._kept) >= MOST_DEVICES
-        if crowded or kind not in _KINDS or not DEVICE_ID.fullmatch(device):
+        if kind not in _KINDS or not DEVICE_ID.fullmatch(device):
             return None
         if not payload:
             cleared = self._kept.get(device, {}).pop(leaf, None)
@@ -97,14 +93,10 @@ class Relay(ABC):
             kept[leaf] = replay
         return Event(kind, device, data, model or None)
 
-    def _pass_on(self, device: str, leaf: str, payload: bytes, *, retained: bool = False) -> None:
-        if event := self._keep(device, leaf, payload):
-            self._tell(msgspec.structs.replace(event, retained=retained))
-
     def _tell(self, event: Event) -> None:
-        encoded = msgspec.json.encode(event)
-        for watcher in list(self.watchers):
-            watcher(encoded)
+        for watcher, device in list(self.watchers.items()):
+            if event.device in (None, device):
+                watcher(msgspec.json.encode(event))
 
 
 _decode_object = msgspec.json.Decoder(dict[str, Any]).decode

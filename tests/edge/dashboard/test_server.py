@@ -17,12 +17,7 @@ from websockets.sync.client import connect
 
 from voxgauge.dashboard.access import DEFAULT_ADDRESS
 
-PRIVATE = (
-    "/history?device=test",
-    "/report?device=test",
-    "/recordings?device=test",
-    "/trials?device=test&model=hearing",
-)
+PRIVATE = ("/history?device=test", "/report?device=test", "/recordings?device=test")
 
 
 def fetch(server, path="/", body=None, **headers):

@@ -64,7 +64,7 @@ export function ignoreBounces() {
   let last = null;
   const guard = (event) => {
     const control = event.target.closest("button, a, summary, [type=checkbox]");
-    if (!control || !event.isTrusted) return;
+    if (!control || !event.isTrusted || control.closest("[data-quick]")) return;
     const { timeStamp, clientX: x, clientY: y } = event;
     const near = last && (control === last.control || (event.detail && Math.hypot(x - last.x, y - last.y) < BOUNCE_PX));
     if (near && timeStamp - last.timeStamp < BOUNCE_MS) {

@@ -30,6 +30,7 @@ export function listen(kind, listener) {
 export function connect(onChange) {
   const address = new URL("live", location.href);
   address.protocol = address.protocol.replace("http", "ws");
+  if (live.name) address.searchParams.set("device", live.name);
   socket = new WebSocket(address);
   let watchdog = setTimeout(lose, SILENCE_MS);
   socket.onclose = lose;

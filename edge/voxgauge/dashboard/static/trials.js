@@ -1,113 +1,117 @@
-// Sessions and trials, compared by their labels.
+// A rig's view: which trials are shown, and their comparison, which the server works out.
 
-import { $, duration, element, get, number, setText, table, text } from "./dom.js";
-import { listen, live } from "./live.js";
-import { REASONS } from "./reasons.js";
+import { $, onPress, post, remember, remembered, save, setText } from "./dom.js";
+import { live } from "./live.js";
+import { reachable } from "./sign.js";
+import { drawList, startList } from "./trials_list.js";
 import { drawLive, startLive } from "./trials_live.js";
+import { drawNext, setSuggestions, startNext } from "./trials_next.js";
+import { MOST_TRIALS, keepCurrent, shownTrials, startStore, store, want } from "./trials_store.js";
+import { labelOf, trialCount } from "./trials_words.js";
 
-const RETRY_MS = 5000;
+const RETRY_MS = 10_000;
+const SAVED = "saved:";
+// The fields of ListedTrial in trials.py.
+const SENT = `start label sentence snr score left right mbstoi hasqi reason dead_ear hearing_loss method reference target
+  full_scale_db_spl level_dbfs level_db_spl delay_ms speech_s ended_by comparison model model_version session`.split(/\s+/);
 
-let drawn = null;
-let fetched = null;
-let stored = [];
-const arrived = new Map();
+let choices = null;
+let trials = [];
+let revision = null;
+let analysed = null;
+let analysing = false;
+let fault = "";
+
+const key = () => `trials of ${live.name}`;
+const savedName = () => (choices.shown.startsWith(SAVED) ? choices.shown.slice(SAVED.length) : null);
 
 export function startTrials(page) {
   startLive(page);
-  listen("summary", ({ data }) => data.kind === "session" && arrived.set(data.id, data));
+  startNext(page);
+  startStore(page);
+  startList(page, (name) => choose(page, { shown: SAVED + name }));
+  for (const choice of ["shown", "baseline", "measure"]) {
+    $(`trial-${choice}`).addEventListener("change", ({ target }) => choose(page, { [choice]: target.value }));
+  }
+  for (const output of ["csv", "page"]) {
+    onPress($(`trial-${output}`), () => ask(output).then(save, (error) => page.notify(error.message)));
+  }
 }
 
 export function drawTrials(page) {
-  const { name, model, rig } = page;
+  if (!choices) choose(page, { shown: "24", baseline: "", measure: "score", ...remembered(key()) });
+  keepCurrent(page);
+  if (revision !== store.revision) {
+    [revision, trials] = [store.revision, shownTrials()];
+    drawLabels();
+  }
   drawLive(page);
-  if (rig) fetchStored(page);
-  const since = Date.now() + live.clockAheadMs - 3_600_000 * $("period").value;
-  const recent = rig ? stored.filter((each) => Date.parse(each.end) >= since) : [];
-  const all = new Map([...recent.map((each) => [each.id, each]), ...arrived]);
-  const trials = [...all.values()].filter((each) => each.model === model);
-  const key = JSON.stringify([name, model, rig, trials.length, trials.at(-1)?.id]);
-  if (key === drawn) return;
-  drawn = key;
-  setText($("latest"), trials.length ? outcome(trials.at(-1), rig) : "");
-  $("no-trials").hidden = trials.length > 0;
-  $("trials").hidden = !trials.length;
-  $("trials").replaceChildren(rig ? ranking(grouped(trials)) : sessions(grouped(trials)));
+  drawNext(page);
+  drawList(page, trials);
+  drawChoices();
+  setText($("trial-state"), state(page.device));
+  setText($("trial-problem"), (reachable(page.device) && store.error) || fault);
+  $("trial-downloads").hidden = !trials.length;
+  analyse(page);
 }
 
-// A rig's run is often over before anyone looks. Reconnecting gives a new broker state.
-async function fetchStored(page) {
-  const key = JSON.stringify([page.name, page.model]);
-  if (fetched?.key === key && fetched.broker === live.broker) return;
-  if (fetched?.key !== key) stored = [];
-  const attempt = (fetched = { key, broker: live.broker });
-  if (!live.broker) return;
+function choose(page, changes) {
+  choices = { ...choices, ...changes };
+  remember(key(), choices);
+  if ("shown" in changes) want(savedName() ? { name: savedName() } : { hours: Number(choices.shown) });
+  page.draw();
+}
+
+function drawLabels() {
+  const labels = new Map(trials.map(labelOf).map((label) => [label.toLowerCase(), label]));
+  const names = [...labels.values()].sort();
+  setSuggestions($("trial-labels"), names.filter((name) => name !== labelOf({})));
+  const baseline = labels.get(choices.baseline.toLowerCase()) ?? "";
+  $("trial-baseline").replaceChildren(new Option("The first setting", ""), ...names.map((name) => new Option(name, name)));
+  $("trial-baseline").value = baseline;
+}
+
+function drawChoices() {
+  const saved = new Map(store.comparisons);
+  if (savedName() && !saved.has(savedName())) saved.set(savedName(), 0);
+  const options = [...saved.keys()].map((name) => [name, SAVED + name]);
+  if (JSON.stringify(options) !== JSON.stringify([...$("trial-saved").children].map((each) => [each.label, each.value]))) {
+    $("trial-saved").replaceChildren(...options.map((each) => new Option(...each)));
+  }
+  $("trial-saved").hidden = !options.length;
+  for (const choice of ["shown", "measure"]) if ($(`trial-${choice}`).value !== choices[choice]) $(`trial-${choice}`).value = choices[choice];
+}
+
+// It never says that there are no trials unless the device has said so.
+function state(device) {
+  if (!reachable(device)) return store.loaded ? "The device is out of reach, so there may be newer trials." : "The trials are on the device, which is out of reach.";
+  if (!store.loaded) return "Asking the device for its trials.";
+  if (store.truncated) return `Only the latest ${trialCount(MOST_TRIALS)} are shown.`;
+  if (trials.length) return "";
+  return savedName() ? "This comparison has no trials." : "No trials in this time. Start one here, or with voxgauge sweep.";
+}
+
+async function analyse(page) {
+  const wanted = JSON.stringify([revision, choices]);
+  if (analysing || wanted === analysed) return;
+  [analysed, analysing] = [wanted, true];
+  $("trial-analysis").ariaBusy = "true";
+  let html = "";
   try {
-    const found = await (await get("trials", { device: page.name, model: page.model })).json();
-    if (fetched === attempt) stored = found;
-    page.draw();
-  } catch {
-    setTimeout(() => (attempt.broker = undefined), RETRY_MS);
+    if (trials.length) html = await (await ask("view")).text();
+    fault = "";
+  } catch (error) {
+    fault = error.message;
+    setTimeout(() => (analysed = null), RETRY_MS);
   }
+  $("trial-analysis").innerHTML = html; // The server's template escapes what devices sent.
+  $("trial-analysis").ariaBusy = "false";
+  analysing = false;
+  page.draw();
 }
 
-// Scores for other listeners, levels or versions of the model are not alike.
-function grouped(trials) {
-  const groups = new Map();
-  for (const each of trials) {
-    const key = JSON.stringify([each.label, each.model_version, each.hearing_loss, each.full_scale_db_spl]);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(each);
-  }
-  return [...groups.values()];
-}
-
-function sessions(groups) {
-  const rows = groups.map((group) => [
-    text(group[0].label) || "No name",
-    group.length,
-    number(mean(group, "score", (each) => each.speech_s)),
-  ]);
-  return table(["Since this page opened", "Sessions", "Score"], rows);
-}
-
-// Each trial counts once: weighted by the speech found, the worst ones would vanish.
-function ranking(groups) {
-  const rank = (group) => (Number.isNaN(mean(group, "score")) ? -1 : mean(group, "score"));
-  groups.sort((one, other) => rank(other) - rank(one));
-  const rows = groups.map((group) => [
-    text(group[0].label) || "No label",
-    ...["score", "left", "right"].map((field) => number(mean(group, field))),
-  ]);
-  const result = table(["Label, best first", "Better ear", "Left", "Right"], rows);
-  const versions = new Set(groups.map((group) => group[0].model_version)).size > 1;
-  groups.forEach((group, index) => {
-    const [head, better] = result.tBodies[0].rows[index].cells;
-    const scores = group.map((each) => each.score).filter(Number.isFinite);
-    const facts = [
-      `${group.length} ${group.length > 1 ? "trials" : "trial"}`,
-      scores.length < group.length && `${group.length - scores.length} silent`,
-      scores.length > 1 && `${number(Math.min(...scores))} to ${number(Math.max(...scores))}`,
-      `loss: ${text(group[0].hearing_loss).replaceAll("_", " ")}`,
-      group[0].full_scale_db_spl && `full scale ${number(group[0].full_scale_db_spl, 1)} dB SPL`,
-      versions && text(group[0].model_version),
-    ];
-    const bar = element("span", "", "share");
-    bar.style.setProperty("--share", `${Math.max(rank(group), 0)}%`);
-    head.append(bar, element("small", facts.filter(Boolean).join(" · ")));
-    better.className = "better";
-  });
-  return result;
-}
-
-function outcome({ score, speech_s, reason }, rig) {
-  const last = `The last ${rig ? "trial" : "session"}`;
-  if (Number.isFinite(score)) return `${last} scored ${number(score)}, from ${duration(speech_s)} of speech.`;
-  const why = reason === "no_speech" ? "No words were heard" : REASONS.get(reason)?.[0];
-  return `${last} got no score. ${why ? `${why}.` : ""}`;
-}
-
-function mean(trials, field, weight = () => 1) {
-  const scored = trials.filter((each) => Number.isFinite(each[field]));
-  const sum = (value) => scored.reduce((total, each) => total + value(each), 0);
-  return sum((each) => each[field] * weight(each)) / sum(weight);
+function ask(output) {
+  const sent = trials.map((trial) => Object.fromEntries(SENT.map((field) => [field, trial[field] ?? undefined])));
+  const body = JSON.stringify({ trials: sent, output, baseline: choices.baseline || null, measure: choices.measure });
+  return post("trials", {}, body);
 }
