@@ -6,6 +6,7 @@ import soxr
 from voxgauge import Scorer
 from voxgauge.features import SAMPLE_RATE, Floats
 from voxgauge.hearing import Audiogram, HearingLoss, Target
+from voxgauge.hearing.level import FULL_SCALE_RANGE_DB_SPL
 from voxgauge.models.bundle import Bundle
 from voxgauge.scoring.verdict import Tally, Verdict
 
@@ -37,6 +38,11 @@ class Rig:
         self, samples: Floats, audiogram: Audiogram, full_scale_db_spl: float | None = None
     ) -> float:
         """One ear's score for the louder voice, or NaN if it gets none."""
+        least_db_spl = FULL_SCALE_RANGE_DB_SPL[0]
+        if full_scale_db_spl is not None and full_scale_db_spl < least_db_spl:
+            # So faint a sound is recorded further under full scale.
+            samples = samples * 10 ** ((full_scale_db_spl - least_db_spl) / 20)
+            full_scale_db_spl = least_db_spl
         loss = HearingLoss(audiogram, audiogram)
         found = self.verdict(samples, loss, full_scale_db_spl=full_scale_db_spl, target="louder")
         return np.nan if found.score is None else found.score
