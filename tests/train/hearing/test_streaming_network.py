@@ -15,7 +15,7 @@ def test_the_bundle_computes_what_was_trained(encoders, speech, tmp_path):
     from voxgauge_train.hearing.streaming.weights import encoder_weights, new_head
     from voxgauge_train.whisper.in_torch import OPERATIONS
 
-    weights = encoder_weights(str(encoders / "whisper"), None)
+    weights = encoder_weights(str(encoders / "whisper"), None, 2)
     weights |= new_head(64, np.random.default_rng(0))
     for layer in ("score", "speech", "two_voices"):
         weights[f"{layer}.weight"] *= 10
@@ -35,14 +35,14 @@ def test_a_recogniser_replaces_whispers_layers_and_a_wrong_file_is_named(encoder
     from voxgauge_train.hearing.streaming.weights import encoder_weights
 
     whisper, path = str(encoders / "whisper"), tmp_path / "recogniser.npz"
-    own = encoder_weights(whisper, None)
+    own = encoder_weights(whisper, None, 2)
     np.savez(path, phones=np.ones(3), **{name: each + 1 for name, each in own.items()})
-    tuned = encoder_weights(whisper, path)
+    tuned = encoder_weights(whisper, path, 2)
     assert tuned.keys() == own.keys()
     assert {name for name in own if np.array_equal(own[name], tuned[name])} == {"positions"}
     path.write_text("no weights")
     with pytest.raises(RecipeError, match=r"not a \.npz"):
-        encoder_weights(whisper, path)
+        encoder_weights(whisper, path, 2)
 
 
 def test_fidelity_is_high_until_noise_takes_over(hearing_extra, speech):

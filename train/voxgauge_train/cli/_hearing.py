@@ -49,6 +49,13 @@ def bundle_options(name: str) -> Callable[[Callable[..., None]], Callable[..., N
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
         help="A .npz of that encoder's weights after training to recognise phones: a better start.",
     )
+    layers = click.option(
+        "--layers",
+        default=4,
+        type=click.IntRange(1, 4),
+        show_default=True,
+        help="How many of the encoder's layers to keep.",
+    )
     steps = click.option("--steps", default=10_000, type=click.IntRange(1), show_default=True)
     seconds = click.option(
         "--seconds", type=click.FloatRange(1), help="Train for no longer, with fewer steps."
@@ -61,7 +68,7 @@ def bundle_options(name: str) -> Callable[[Callable[..., None]], Callable[..., N
         help="Labelled windows in a step. A GPU is best used with 128.",
     )
     seed = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
-    options = out, named, whisper, recogniser, steps, seconds, batch, seed, bfloat16_option
+    options = out, named, whisper, recogniser, layers, steps, seconds, batch, seed, bfloat16_option
     return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
 
 

@@ -22,6 +22,8 @@ from voxgauge_train.optimiser import Group, Optimiser, as_arrays, as_tensors, de
 from voxgauge_train.whisper.in_torch import OPERATIONS
 
 _ENCODER_LEARNING_RATE, _HEAD_LEARNING_RATE, _TEACHER_LEARNING_RATE = 4e-4, 1.2e-3, 3e-3
+# The encoder's rate is for a batch of this size, and falls slowly for smaller ones.
+_FULL_BATCH = 128
 _REMIXED_PER_LABELLED = 2
 # The weight of the teacher's scores as the run goes on: it must first learn, and real labels
 # have the last word.
@@ -37,6 +39,7 @@ Weights = dict[str, Floats]
 class Plan:
     whisper: str  # A name on Hugging Face, or a folder.
     recogniser: Path | None = None  # Weights to start from in place of Whisper's own.
+    layers: int  # How many of the encoder's are kept.
     steps: int
     seconds: float | None = None  # The run ends after `steps` or these, whichever is sooner.
     batch: int  # Labelled windows in a step.
@@ -82,14 +85,15 @@ class _Trainer:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._rng = plan, np.random.default_rng(plan.seed)
         torch.manual_seed(plan.seed)
-        encoder = encoder_weights(plan.whisper, plan.recogniser)
+        encoder = encoder_weights(plan.whisper, plan.recogniser, plan.layers)
         head = new_head(len(encoder["conv1.bias"]), self._rng)
         weights = as_tensors(encoder | head)
         self._network, self._teacher = Network(weights, OPERATIONS), Teacher().to(device())
         tuned = {*encoder, "contrast.weight"}
         trained = [name for name in weights if name not in ("positions", "usual")]
+        rate = _ENCODER_LEARNING_RATE * min(plan.batch / _FULL_BATCH, 1) ** 0.25
         self._optimiser = Optimiser(
-            Group([weights[n] for n in trained if n in tuned], _ENCODER_LEARNING_RATE, 0.08),
+            Group([weights[n] for n in trained if n in tuned], rate, 0.08),
             Group([weights[n] for n in trained if n not in tuned], _HEAD_LEARNING_RATE),
         )
         self._teacher_optimiser = Optimiser(
@@ -152,6 +156,7 @@ class _Trainer:
         return weights, {
             "whisper": plan.whisper,
             "from_recogniser": plan.recogniser is not None,
+            "layers": plan.layers,
             "steps": steps,
             "batch": plan.batch,
             "seed": plan.seed,

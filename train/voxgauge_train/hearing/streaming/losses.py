@@ -12,7 +12,7 @@ Tensors = dict[str, torch.Tensor]
 _WEIGHTS = {
     "scores": 1.0,
     "correlations": 8.0,
-    "two_voices": 0.6,
+    "two_voices": 1.0,
     "speech": 0.3,
     "fidelity": 5.0,
     "rival": 5.0,

@@ -25,7 +25,7 @@ from voxgauge_train.hearing.streaming.table import Table, on_device
 from voxgauge_train.hearing.streaming.windows import SILENCE, Windows
 from voxgauge_train.whisper import FRONT_END
 
-_TALKER_SHARE, _BABBLE_SHARE = 0.28, 0.22
+_TALKER_SHARE, _BABBLE_SHARE = 0.36, 0.24
 _BABBLE_VOICES = (2, 3, 4, 4, 5, 6, 6, 8, 8, 12)
 _FFT_SAMPLES = 2**16
 _HOP = FRONT_END.hop_samples

@@ -13,18 +13,18 @@ from voxgauge_train.hearing.streaming.network import LEVEL_BANDS, RANGE_DB, SHAP
 from voxgauge_train.whisper import BANDS_HEARD, TOKEN_FRAMES
 from voxgauge_train.whisper.weights import from_whisper, random_layers
 
-_LAYERS = 4
 _HEAD_WIDTH = 160
 
 
-def encoder_weights(whisper: str, recogniser: Path | None) -> dict[str, Floats]:
+def encoder_weights(whisper: str, recogniser: Path | None, layers: int) -> dict[str, Floats]:
     """Whisper's, or those that a phone recogniser made of them."""
-    weights = from_whisper(whisper, layers=_LAYERS, tokens=TOKENS, range_db=RANGE_DB)
+    weights = from_whisper(whisper, layers=layers, tokens=TOKENS, range_db=RANGE_DB)
     if recogniser is None:
         return weights
     try:
+        kept = ("conv1.", "conv2.", *(f"layers.{index}." for index in range(layers)))
         with np.load(recogniser) as stored:
-            tuned = {n: stored[n] for n in stored if n.startswith(("conv1.", "conv2.", "layers."))}
+            tuned = {name: stored[name] for name in stored if name.startswith(kept)}
     except (OSError, ValueError, TypeError) as error:
         raise RecipeError(f"{recogniser}: is not a .npz file of weights") from error
     if "conv1.weight" not in tuned or tuned["conv1.weight"].shape != weights["conv1.weight"].shape:
