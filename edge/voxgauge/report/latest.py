@@ -41,6 +41,7 @@ def _line(same: list[Sitting]) -> Line:
         if aim and measure.tasks != TASKS and (pooled := pool(name, parts)):
             results.append(f"{measure.label} {wording.amount(pooled.value, name)}")
     if (reason := first.not_counted or first.reason) and reason != "exercise":
-        results.append(wording.left_out(reason))
+        empty = reason == "no_speech" and first.task != "speech"
+        results.append("The task was not heard" if empty else wording.left_out(reason))
     duration_s = sum(each.duration_s for each in same)
     return Line(first=first, sessions=len(same), duration_s=duration_s, results=results)

@@ -50,6 +50,12 @@ def test_a_phone_signs_in_enrols_and_calibrates(page, monitor, subscriber, speec
     expect_tidy(page)
     profile = Profile.load(tmp_path)
     assert profile.voiceprint and profile.calibration("pipe")
+    press_again(page, "Learn my voice")
+    page.wait_for_timeout(900)
+    # The second tap lands on a button that has taken the place of Cancel.
+    button(page, "Cancel").dblclick(delay=150)
+    expect(button(page, "Forget my voice")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_be_hidden()
     page.get_by_role("link", name="Practice").click()
     expect(page.locator("#result-ending")).to_have_text("It ended when Set up began.")
     press_again(page, "Device", role="link")

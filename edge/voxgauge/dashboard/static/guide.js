@@ -1,11 +1,11 @@
 // Leads through the day's plan. Each go is one session, and the device counts what is done.
 
 import { age, listen } from "./live.js";
-import { figureOf } from "./result.js";
+import { figureOf, missed } from "./result.js";
 import { reachable } from "./sign.js";
 
 const RESULT_MS = 3500;
-// An exercise needs a breath and a moment's rest, and a failure needs reading.
+// An exercise needs a moment's rest, and a failure or marked words need reading.
 const REST_MS = 5000;
 const STORING_MS = 10_000;
 const QUIET_S = 0.6;
@@ -107,7 +107,7 @@ export function advance(page) {
   const asPlanned = result?.session === go.session && (result.ended_by === "finished" || (go.ended && result.ended_by === "stop"));
   if (!asPlanned || result.retained || device.session.state !== "idle") return stopLeading();
   const heard = figureOf(result) !== null;
-  const waitMs = Math.max((heard && go.task === "reading" ? RESULT_MS : REST_MS) - age(result), 0);
+  const waitMs = Math.max((heard && go.task === "reading" && !result.words?.some(missed) ? RESULT_MS : REST_MS) - age(result), 0);
   if (!go.judged) {
     const counted = go.extra ? heard : device.practice?.homework.steps[go.index]?.done > go.done;
     if (heard && !counted && age(result) < STORING_MS) return waitMs;

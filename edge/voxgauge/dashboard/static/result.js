@@ -73,7 +73,7 @@ function ending({ ended_by, cut_short, start, end }, found) {
   return found ? `${cause} What was heard in ${duration((Date.parse(end) - Date.parse(start)) / 1000)} is kept.` : cause;
 }
 
-const missed = ({ recognised }) => Number.isFinite(recognised) && recognised < HEARD_FROM;
+export const missed = ({ recognised }) => Number.isFinite(recognised) && recognised < HEARD_FROM;
 const markWord = (word) => [element(missed(word) ? "mark" : "span", text(word.word)), " "];
 
 function details(result, scale) {
