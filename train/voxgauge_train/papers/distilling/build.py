@@ -27,7 +27,7 @@ from voxgauge_train.papers.recipe import load_recipe
 from voxgauge_train.whisper.in_torch import OPERATIONS
 
 _TAPE = "small"
-_HEALTHY_MIX = Mix(read=0, recorded=40, vocoded=10, no_voices=0)
+_HEALTHY_MIX = Mix(read=0, recorded=70, vocoded=8, no_voices=0)
 _GRADED_MIX = Mix(read=0, recorded=90, vocoded=0, no_voices=0)
 _HEALTHY_PER_GRADED_REEL = 4
 # Steps for each reel, and frames in a batch.

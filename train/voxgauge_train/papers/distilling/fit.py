@@ -5,17 +5,19 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import torch
 from numpy.random import Generator
+from torch.nn import functional
 
 from voxgauge_train.clarity.lessons import crossed
 from voxgauge_train.clarity.studio import HEARINGS, NOISE_DB, SPEAKING, SPEECH_DB
 from voxgauge_train.clarity.takes import Kind
 from voxgauge_train.clarity.tape import Tape
 from voxgauge_train.optimiser import Group, Optimiser, device
-from voxgauge_train.papers.distilling.students import CLASSES, HOP_FRAMES, Cnn, Lstm
+from voxgauge_train.papers.distilling.students import CLASSES, HOP_FRAMES, SILENCE, Cnn, Lstm
 
 _ODDS = {Kind.RECORDED: 1.0, Kind.VOCODED: 1.0, Kind.GARBLED: 0.5, Kind.EXERCISE: 2.0}
 _WORD_ODDS = 0.3
 _HOPS = 14
+_KNOTS, _TRACT_CHANGE, _BEND_BANDS, _CONTRAST_CHANGE, _COLOUR = 5, 0.06, 1.5, 0.12, 0.1
 _LEAST_SNR_DB = 4.0
 _LEAST_EXERCISE_HOPS = 2.5
 _LOSS_WEIGHTS = {"take": 12.0, "agreement": 8.0, "hop": 0.5, "exercise": 1.0}
@@ -33,7 +35,7 @@ def fit(
 ) -> None:
     """`scores` runs from 0 to 1, and has a value for each take of the tape."""
     student.to(device()).train()
-    optimiser = Optimiser(Group(list(student.parameters()), 4e-3), weight_decay=0.02)
+    optimiser = Optimiser(Group(list(student.parameters()), 4e-3), weight_decay=0.1)
     takes = tape.records[::HEARINGS]
     odds = np.array([_ODDS.get(kind, 0) for kind in Kind])[takes["kind"]]
     odds *= np.where(takes["word"], _WORD_ODDS, 1)
@@ -46,7 +48,7 @@ def fit(
         heard = _from_onset(tape, np.r_[first, first + rng.integers(1, HEARINGS, len(first))], rng)
         facts = np.tile([scores[chosen], takes["kind"][chosen] == Kind.EXERCISE], 2)
         with torch.autocast(device().type, torch.bfloat16):
-            logits = student(heard[:, :, :SPEAKING])
+            logits = student(_as_another_voice(heard[:, :, :SPEAKING]))
         losses = _losses(logits.float(), heard, *torch.tensor(facts, device=device()).float())
         optimiser.step(sum(losses[name] * each for name, each in _LOSS_WEIGHTS.items()), done)
         if done >= reported + 0.2:
@@ -60,6 +62,19 @@ def _from_onset(tape: Tape, chosen: np.ndarray, rng: Generator) -> torch.Tensor:
     first = tape.onsets[chosen] - rng.uniform(0, HOP_FRAMES, len(chosen))
     pace = np.exp(rng.normal(0, 0.1, len(chosen)))
     return tape.cut(chosen, _HOPS * HOP_FRAMES, first, pace)
+
+
+def _as_another_voice(frames: torch.Tensor) -> torch.Tensor:
+    """Another vocal tract, colour and floor. Without them, so small a network learns the voices."""
+    count, length, bands = frames.shape
+    knots = torch.randn(2, count, _KNOTS, device=frames.device)
+    bend, colour = functional.interpolate(knots, bands, mode="linear", align_corners=True)
+    scale = 1 + _TRACT_CHANGE * torch.randn(count, 1, device=frames.device)
+    places = torch.arange(bands, device=frames.device) * scale + _BEND_BANDS * bend
+    places = places.round().clamp(0, bands - 1).long()[:, None].expand(-1, length, -1)
+    contrast = 1 + _CONTRAST_CHANGE * torch.randn(count, 1, 1, device=frames.device)
+    moved = (frames.gather(2, places) - 1) * contrast.clamp(min=0.9) + 1 + _COLOUR * colour[:, None]
+    return torch.where(frames > SILENCE, moved.clamp(min=SILENCE), SILENCE)
 
 
 def _losses(
