@@ -85,5 +85,5 @@ def _draw(path: Path, spec: ModelSpec, trials: pd.DataFrame) -> None:
     moves.tick_params(axis="x", labelsize="x-small")
     moves.axhspan(-5, 5, color="#eeeeee", zorder=0)
     moves.set(title="Change of pace or surroundings", ylabel="change of score")
-    slurring.set(title="The same recordings, slurred", xlabel="level", ylim=(0, 102))
+    slurring.set(title="Slurred", xlabel="level", ylim=(0, 102))
     figure.savefig(path, dpi=100)
