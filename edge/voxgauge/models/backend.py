@@ -43,12 +43,12 @@ class Backend(Struct, frozen=True):
         """Known answers come from the CPU's integer kernels; accelerators round at other places."""
         return 1 if self == CPU else 2
 
-    def open(self, content: bytes) -> Engine:
+    def open(self, content: bytes | Path) -> Engine:
         """Raises BackendError if the backend cannot start or cannot run this network."""
         if self.kind == "gpu":
             from voxgauge.models.gpu import OnGpu
 
-            return OnGpu(content)
+            return OnGpu(content.read_bytes() if isinstance(content, Path) else content)
         return Interpreted(content, self.delegate)
 
 

@@ -11,13 +11,13 @@ from voxgauge.errors import BundleError
 from voxgauge.features import Floats
 from voxgauge.models.backend import CPU, Backend
 from voxgauge.models.known_answer import load_verified
+from voxgauge.models.location import SHIPPED as SHIPPED
 from voxgauge.models.network import Network
 from voxgauge.models.spec import FORMAT, ModelSpec
 
 DEFAULT_MODEL = "clarity"
 SPEC_FILE = "model.yaml"
 # In a checkout this is a link to the top-level `models` folder; the wheel holds a copy.
-SHIPPED = Path(__file__).parent.parent / "shipped"
 
 _Spec = TypeVar("_Spec", bound=msgspec.Struct)
 

@@ -12,12 +12,18 @@ from voxgauge.system.native_log import native_lines_dropped
 
 
 class Interpreted:
-    def __init__(self, content: bytes, delegate: Path | None = None) -> None:
+    def __init__(self, content: bytes | Path, delegate: Path | None = None) -> None:
+        """A file is mapped into memory, and not read."""
+        model = (
+            {"model_path": str(content)}
+            if isinstance(content, Path)
+            else {"model_content": content}
+        )
         with native_lines_dropped(b"INFO: Created TensorFlow Lite"):
             if delegate:
-                self._interpreter = _delegated(content, delegate)
+                self._interpreter = _delegated(model, delegate)
             else:
-                self._interpreter = Interpreter(model_content=content, num_threads=1)
+                self._interpreter = Interpreter(**model, num_threads=1)
             self._interpreter.allocate_tensors()
         signature = self._interpreter.get_signature_runner()
         inputs, outputs = signature.get_input_details(), signature.get_output_details()
@@ -37,10 +43,10 @@ class Interpreted:
         return {name: interpreter.get_tensor(index) for name, index in self._output_indices.items()}
 
 
-def _delegated(content: bytes, library: Path) -> Interpreter:
+def _delegated(model: Mapping[str, object], library: Path) -> Interpreter:
     try:
         interpreter = Interpreter(
-            model_content=content,
+            **model,
             num_threads=1,
             experimental_delegates=[_load(library)],
             # Otherwise XNNPACK takes what the delegate leaves, and hides that it took nothing.

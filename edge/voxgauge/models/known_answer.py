@@ -4,6 +4,7 @@ A network that takes one row of descriptors, and not frames, is tested on the `r
 """
 
 import hashlib
+import sys
 from collections.abc import Collection
 from pathlib import Path
 
@@ -12,8 +13,10 @@ import numpy as np
 from voxgauge.errors import BundleError
 from voxgauge.features import SAMPLE_RATE, Floats, FrontEnd, extract
 from voxgauge.models.backend import CPU, Backend
+from voxgauge.models.location import SHIPPED
 from voxgauge.models.network import Network
 from voxgauge.models.spec import NetworkFile
+from voxgauge.system.malloc import release_file
 
 _PROBE_FRAMES = 160
 
@@ -61,7 +64,9 @@ def load_verified(
     if hashlib.sha256(content).hexdigest() != expected.sha256:
         raise BundleError(f"{path}: damaged, its checksum is not the one in model.yaml")
     try:
-        network = Network(content, backend)
+        # A mapped file must not be written over. Installers replace theirs; a user's is copied.
+        mapped = sys.platform == "linux" and folder.parent == SHIPPED
+        network = Network(path if mapped else content, backend)
         outputs = _answer(network, front_end, row)
         errors = [np.abs(outputs[name] - out).max() for name, out in expected.known_answer.items()]
     except (ValueError, RuntimeError, KeyError) as error:
@@ -73,6 +78,8 @@ def load_verified(
             f"{path}: failed its known-answer test on {backend.name}"
             f" (off by {np.max(errors):.3g}, allowed {allowed:g})"
         )
+    if mapped:
+        release_file(path)  # XNNPACK has its own copy of the weights by now.
     return network
 
 

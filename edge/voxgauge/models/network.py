@@ -5,6 +5,8 @@ The network has one signature. Its input `frames` is float32, shaped (1, frames,
 next call. Any other input is a condition, such as an audiogram, and is zero unless it is given.
 """
 
+from pathlib import Path
+
 from voxgauge.features import Floats
 from voxgauge.models.backend import CPU, Backend
 
@@ -12,7 +14,7 @@ from voxgauge.models.backend import CPU, Backend
 class Network:
     """Not safe to share between threads."""
 
-    def __init__(self, content: bytes, backend: Backend = CPU) -> None:
+    def __init__(self, content: bytes | Path, backend: Backend = CPU) -> None:
         self._engine = engine = backend.open(content)
         _, self.step_frames, self.width = engine.zeros["frames"].shape
         self.outputs = engine.outputs
