@@ -64,7 +64,10 @@ def plan_yaml(plan: Plan) -> str:
 def _decoded(content: str | bytes) -> str:
     if isinstance(content, str):
         return content
-    import chardet  # Large, and needed only for a file.
+    if b"\0" not in content:  # UTF-16 can pass for UTF-8.
+        with suppress(UnicodeError):
+            return content.decode("utf-8-sig")
+    import chardet  # It would hold 24 MB of the monitor's memory for good.
 
     try:
         return content.decode(chardet.detect(content)["encoding"] or "utf8")
