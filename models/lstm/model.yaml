@@ -1,13 +1,14 @@
 format: 1
 name: lstm
-version: int8-55d78481
-description: The masked LSTM of Santos et al., on 40 MFCCs
+version: int8-22e04b2b
+description: The masked LSTM of Santos et al., on 40 MFCCs, distilled from clarity
 kind: speech
 network:
   file: model.tflite
-  sha256: 55d78481fcd12010be328ef1ac2fa17f16644d183a412a35d8b1b9711c2c9257
+  sha256: 22e04b2be00576276853d12cb9101073095c0d701c81229161beb5382fc6e894
   known_answer:
-    probabilities: [0.02315, 0.15989, 0.43312, 0.38384]
+    no_speech: [0.02186]
+    probabilities: [0.01686, 0.08547, 0.5819, 0.31577]
   tolerance: 0.08
 front_end: {frame_samples: 1024, hop_samples: 256, fft_samples: 1024, window: hann,
   preemphasis: 0.97, filters: htk, bands: 128, low_hz: 200.0, high_hz: 3800.0, range_db: 55.0,
@@ -18,19 +19,32 @@ context_frames: 512
 scale:
   labels: [typical, mild, moderate, severe]
   values: [100.0, 66.7, 33.3, 0.0]
-  boundaries: []
+  boundaries: [66.9, 54.9, 49.3]
   spread: 10.0
 gates: [no_speech, too_short, too_noisy, clipped, other_speaker]
 least_presence: 0.8
 trend: true
 training:
-  corpora: [mostly-sentences]
+  corpora: [commonvoice, librispeech, parkinson_it, speechocean, torgo]
   augmentation: [noise, rooms]
-  speakers: [librispeech.1088, librispeech.118, librispeech.1737, librispeech.1867,
-    librispeech.1898, librispeech.1970, librispeech.2136, librispeech.2416, librispeech.3242,
-    librispeech.332, librispeech.3526, librispeech.3947, librispeech.460, librispeech.4640,
-    librispeech.6272, librispeech.6848, librispeech.7367, librispeech.8629, parkinson_it.YHC02,
-    parkinson_it.YHC04, parkinson_it.YHC08, parkinson_it.YHC10, parkinson_it.YHC12,
+  speakers: [F03, FC02, M04, M05, MC01, librispeech.1088, librispeech.118, librispeech.121,
+    librispeech.1221, librispeech.1272, librispeech.1462, librispeech.1580, librispeech.163,
+    librispeech.1737, librispeech.174, librispeech.1867, librispeech.19, librispeech.1919,
+    librispeech.1970, librispeech.1993, librispeech.1995, librispeech.2035, librispeech.2086,
+    librispeech.2136, librispeech.2277, librispeech.237, librispeech.2412, librispeech.2416,
+    librispeech.251, librispeech.260, librispeech.2803, librispeech.2961, librispeech.3000,
+    librispeech.3081, librispeech.32, librispeech.3242, librispeech.332, librispeech.3536,
+    librispeech.3570, librispeech.3575, librispeech.3664, librispeech.3752, librispeech.3853,
+    librispeech.4077, librispeech.422, librispeech.4446, librispeech.460, librispeech.4640,
+    librispeech.4680, librispeech.5105, librispeech.5142, librispeech.5338, librispeech.5683,
+    librispeech.5694, librispeech.5895, librispeech.6241, librispeech.6272, librispeech.6295,
+    librispeech.6319, librispeech.6345, librispeech.652, librispeech.6848, librispeech.6930,
+    librispeech.7021, librispeech.7367, librispeech.7729, librispeech.777, librispeech.7859,
+    librispeech.7976, librispeech.8224, librispeech.8297, librispeech.84, librispeech.8463,
+    librispeech.8629, librispeech.8842, librispeech.908, parkinson_it.EHC02, parkinson_it.EHC06,
+    parkinson_it.EHC10, parkinson_it.EHC14, parkinson_it.EHC18, parkinson_it.EHC22,
+    parkinson_it.PD04, parkinson_it.PD08, parkinson_it.PD12, parkinson_it.PD16, parkinson_it.PD20,
+    parkinson_it.PD24, parkinson_it.YHC04, parkinson_it.YHC08, parkinson_it.YHC12,
     speechocean.0036, speechocean.0120, speechocean.0157, speechocean.0306, speechocean.0457,
     speechocean.0560, speechocean.0563, speechocean.0567, speechocean.0594, speechocean.0739,
     speechocean.0765, speechocean.0813, speechocean.0960, speechocean.0981, speechocean.1029,
@@ -48,20 +62,20 @@ training:
     speechocean.9622, speechocean.9624, speechocean.9626, speechocean.9628, speechocean.9630,
     speechocean.9631, speechocean.9633, speechocean.9639, speechocean.9640, speechocean.9643,
     speechocean.9646, speechocean.9649]
-  clips: 10552
-  steps: 7000
+  clips: 2371
+  steps: 5672
   recipe:
     architecture: lstm
     soft_targets: true
     unlabelled_as: null
     split:
       by: speaker
-      test_share: 0.0
+      test_share: 0.2
       validation_share: 0.05
       test_speakers: []
     seed: 0
-    augmented_copies: 2
-    clean_copy: false
+    augmented_copies: 3
+    clean_copy: true
     crop_frames: [32, 320]
     uncropped_share: 0.0
     batch_size: 32
@@ -71,26 +85,18 @@ training:
     plateau_epochs: 5
     early_stopping_epochs: null
     epochs: 1000
-    max_steps: 7000
+    max_steps: 20000
     batch_norm: false
     mixed_bfloat16: false
     xla: true
-  terms: 'Those of the corpora, the noises and the rooms: see README.md'
+  terms: 'Those of clarity: see README.md'
   parameters: 87044
-results:
-  validity: {'Speaker r with severity, sentences': 0.628, 'Speaker r with severity, words': 0.575,
-    'AUC of one sentence, typical against moderate or severe': 0.877, Points from typical to severe speakers: 28.077,
-    Typical speakers rated moderate or severe: 0.0, Severe speakers rated typical or mild: 1.0,
-    'Largest move of a speaker: household noise': 12.302, 'Sentences still scored: household noise': 0.996,
-    'Largest move of a speaker: room': 5.938, 'Sentences still scored: room': 1.0,
-    'Largest move of a speaker: band limit': 5.07, 'Sentences still scored: band limit': 1.0,
-    'Largest move of a speaker: quieter': 0.135, 'Largest move of a speaker: quiet room': 2.278,
-    Typical sentences called severe in a quiet room: 0.0, Healthy accented speakers rated typical: 1.0,
-    Healthy readers of another language rated moderate or severe: 0.0, 'AUC of speakers, Parkinson''s against elderly controls': 0.936,
-    Steps of slurring that lower the speaker's score: 0.864, Largest difference between one speaker's sessions: 16.585,
-    Noise and music clips scored: 0.042, Pauses of clips scored: 0.009, Held vowels scored: 0.115,
-    Severe sentences scored: 1.0, Severe words scored: 0.876, Sentences scored when buried: 0.648,
-    Typical sentences called severe when buried: 0.0, Sentences scored when clipped: 0.0,
-    Typical sentences called severe when clipped: 0.0}
-  torgo: {measured_on: unseen speakers, speakers: 11, clips: 1475, accuracy: 0.471,
-    balanced_accuracy: 0.353}
+  distilled_from: clarity
+  languages: [ab, br, ca, cs, cv, dv, en, eo, et, eu, fi, fy-NL, hi, hsb, ia, id,
+    ka, kab, lg, lt, mn, mt, or, pa-IN, rm-sursilv, rm-vallader, rw, sah, ta, th,
+    vot, zh-CN, zh-TW]
+  calibration:
+    corpus: torgo
+    speakers: [F03, FC02, M04, M05, MC01]
+    floor: 66.9
+results: {}

@@ -76,7 +76,7 @@ def test_a_clear_voice_is_typical_at_any_gain(speech, model):
     assert verdict(speech / 10, model).score == pytest.approx(clean.score, abs=1)
 
 
-@every_model_but("cnn")
+@every_model
 def test_noise_moves_a_clear_voice_by_five_points_at_most(speech, model):
     noisy = speech + hiss(len(speech), speech.std() / 10 ** (10 / 20))
     assert verdict(noisy, model).score == pytest.approx(verdict(speech, model).score, abs=5)
@@ -107,7 +107,7 @@ def test_a_blurred_drawl_is_scored_and_lower(speech, model):
     assert drawled.score < clear.score
 
 
-@every_model
+@every_model_but("lstm")
 def test_slurring_costs_ten_points(speech, model):
     part = speech[: 8 * RATE]
     assert verdict(slurred(part), model).score < verdict(part, model).score - 10

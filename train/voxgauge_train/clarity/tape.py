@@ -11,7 +11,6 @@ from numpy.random import Generator
 from voxgauge_train.clarity.studio import SPEAKING
 from voxgauge_train.optimiser import device
 
-
 _SORTED_TOGETHER = 2048
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from voxgauge.models.bundle import Bundle
 from voxgauge_train.cli._healthy import healthy_options
 from voxgauge_train.cli._options import EXISTING_FOLDER, FOLDER, read_and_report
 from voxgauge_train.data.simulate.sources import healthy_clips
@@ -105,8 +104,7 @@ def command(
         elif part == "recogniser":
             build.recogniser(out / part)
         else:
-            teacher = Bundle.find(out / "clarity" if (out / "clarity").exists() else "clarity")
-            distil(part, build, _names(hold_out), teacher.spec.scale.boundaries, out / part)
+            distil(part, build, _names(hold_out), out / part)
         click.echo(f"Wrote {out / part}")
 
 

@@ -1,44 +1,39 @@
 """From the teacher's weights to a student's bundle, by way of a run that `fit --from` can use."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace as replace_clip
+import dataclasses
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import torch
 from msgspec.structs import replace
 
 from voxgauge.features import Floats, FrontEnd
 from voxgauge.features.filters import cepstral_transform
 from voxgauge.models.bundle import SPEC_FILE, Bundle, write_spec
-from voxgauge_train.clarity import network
 from voxgauge_train.clarity.build import Build
 from voxgauge_train.clarity.material import Material, language
-from voxgauge_train.clarity.studio import DRY, HEARINGS, SPEAKING, Mix, Studio
-from voxgauge_train.clarity.takes import Kind
+from voxgauge_train.clarity.studio import HEARINGS, SPEAKING, Mix, Studio
 from voxgauge_train.clarity.tape import Tape
-from voxgauge_train.optimiser import as_tensors, device, for_steps
+from voxgauge_train.evaluation.validity.calibration import calibrate
+from voxgauge_train.optimiser import for_steps
 from voxgauge_train.papers.bundle import export_bundle
 from voxgauge_train.papers.distilling import students
 from voxgauge_train.papers.distilling.fit import fit
+from voxgauge_train.papers.distilling.teacher import teacher_scores
 from voxgauge_train.papers.fitting.run_folder import Epoch, RunFolder, Setup
 from voxgauge_train.papers.recipe import load_recipe
-from voxgauge_train.whisper.in_torch import OPERATIONS
 
 _TAPE = "small"
 _HEALTHY_MIX = Mix(read=0, recorded=70, vocoded=8, no_voices=0)
 _GRADED_MIX = Mix(read=0, recorded=90, vocoded=0, no_voices=0)
 _HEALTHY_PER_GRADED_REEL = 4
 # Steps for each reel, and frames in a batch.
-_EFFORT = {"cnn": (50, 6000), "lstm": (120, 12_000)}
-_OWN_SHARE = 0.3
+_EFFORT = {"cnn": (60, 4500), "lstm": (120, 10_000)}
 _CALIBRATION_RECORDINGS = 120
 
 
-def distil(
-    name: str, build: Build, held_out: Collection[str], boundaries: Sequence[float], folder: Path
-) -> Bundle:
+def distil(name: str, build: Build, held_out: Collection[str], folder: Path) -> Bundle:
     """Neither the student nor its teacher meets the graded speakers in `held_out`."""
     front_ends, work = {_TAPE: FrontEnd()}, build.work / "students"
     studio = Studio(build.material, build.acoustics, front_ends, build.seed + 1, _HEALTHY_MIX)
@@ -48,7 +43,7 @@ def distil(
     graded = [c for c in (build.graded.clips if build.graded else ()) if c.speaker not in held_out]
     if spoken := [clip for clip in graded if clip.prompt_kind in ("word", "sentence", None)]:
         material = Material(
-            [replace_clip(c, speaker=f"{c.speaker}.") for c in spoken], []
+            [dataclasses.replace(c, speaker=f"{c.speaker}.") for c in spoken], []
         )  # Each is a group.
         studio = Studio(material, build.acoustics, front_ends, build.seed + 2, _GRADED_MIX)
         count = -(-build.reels // _HEALTHY_PER_GRADED_REEL)
@@ -68,36 +63,7 @@ def distil(
         report=build.report,
     )
     heard = sorted({clip.speaker for clip in graded})
-    return write_student(
-        name, student.final_weights(), tape, steps, build, heard, boundaries, folder
-    )
-
-
-@torch.no_grad()
-def teacher_scores(
-    weights: Mapping[str, Floats], reels: list[Path], *, by_group: bool
-) -> np.ndarray:
-    """Of each take as it was said.
-
-    One phrase's score owes much to its words, which no student can follow. So each is drawn toward
-    the mean of takes like it.
-    """
-    dry = Tape(reels, DRY, silence=network.SILENCE)
-    teacher, scores = network.Network(as_tensors(weights), OPERATIONS), np.zeros(len(dry.records))
-    for chosen in np.array_split(np.argsort(dry.records["frames"]), -(-len(scores) // 32)):
-        windows = dry.whole(chosen, network.WINDOW_FRAMES, None).unflatten(
-            1, (-1, network.WINDOW_FRAMES)
-        )
-        with torch.autocast(device().type, torch.bfloat16):
-            heard = teacher.hear(teacher.encode(windows.flatten(0, 1)))
-            pooled = teacher.pooled_sounds(heard)
-        each = teacher.dense(pooled.float(), "score").reshape(len(chosen), -1)
-        speech = heard.speaking.float().sigmoid().reshape(*each.shape, -1).sum(2) + 1e-3
-        scores[chosen] = ((each * speech).sum(1) / speech.sum(1)).cpu()
-    takes = dry.records
-    alike = [takes["kind"], takes["group"] * by_group, np.ceil(takes["degree"] * 8), takes["word"]]
-    usual = pd.Series(scores).groupby(alike).transform("mean").to_numpy()
-    return np.asarray(usual + _OWN_SHARE * (scores - usual)).clip(0, 1)
+    return write_student(name, student.final_weights(), tape, steps, build, heard, folder)
 
 
 def write_student(
@@ -107,7 +73,6 @@ def write_student(
     steps: int,
     build: Build,
     graded_speakers: list[str],
-    boundaries: Sequence[float],
     folder: Path,
 ) -> Bundle:
     recipe, run = load_recipe(f"{name}-fast", ()), RunFolder(build.work / "students" / name)
@@ -145,8 +110,11 @@ def write_student(
     languages = sorted(set(map(language, build.material.healthy)))
     spec = replace(
         spec,
-        scale=replace(spec.scale, boundaries=tuple(boundaries)),
         training=spec.training | {"distilled_from": "clarity", "languages": languages},
     )
+    if build.graded:  # A student's scores lie closer together than its teacher's.
+        met = tuple(clip for clip in build.graded.clips if clip.speaker in graded_speakers)
+        graded = dataclasses.replace(build.graded, clips=met)
+        spec = calibrate(Bundle(folder, spec), graded, build.material.healthy)
     write_spec(folder / SPEC_FILE, spec)
     return Bundle.find(folder)
