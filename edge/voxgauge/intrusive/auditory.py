@@ -54,21 +54,27 @@ class Sound:
         self._control_db = _mean_db(self._control)
 
     def heard(self, audiogram: Audiogram, gain_db: float, *, waveforms: bool = False) -> Heard:
-        """`gain_db` is the sound level of a signal of unit power."""
+        """`gain_db` is the sound level of a signal of unit power.
+
+        The waveforms take over the steering filters' memory, so nothing can be heard after them.
+        """
         outer, inner = _hair_cell_losses(audiogram)
         narrowest, knee = _widths(outer), outer + 30
         # Whatever the loss, 100 dB SPL comes out of the compressor as it does in a healthy ear.
         ratio = (100 - knee) / (70 / _HEALTHY_RATIOS)
         control_db = self._control_db + gain_db
         widths = narrowest + ((control_db - 50) / 50).clip(0, 1) * (_WIDEST - narrowest)
-        motion, drive = np.empty((2, len(self._samples) * waveforms, BANDS), np.float32)
+        control, motion, drive = self._control, _NOT_WANTED, _NOT_WANTED
+        if waveforms:
+            motion, drive = np.empty_like(control), control
+            del self._control
         levels = _filtered(self._samples * np.float32(10 ** (gain_db / 20)), widths, motion)
         spectrum_db = np.empty(0)
         if waveforms:
             compression_db = outer + (control_db.clip(knee, 100) - knee) * (1 - 1 / ratio)
             spectrum_db = (_mean_db(levels).clip(min=0) - compression_db - inner).clip(min=0)
         cells = np.array([outer, knee, ratio, inner], np.float32)
-        envelope = cochlea.hair_cells(levels, self._control, float(gain_db), cells, motion, drive)
+        envelope = cochlea.hair_cells(levels, control, float(gain_db), cells, motion, drive)
         return Heard(levels, envelope, widths, motion, drive, spectrum_db)
 
 

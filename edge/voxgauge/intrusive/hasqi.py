@@ -18,6 +18,8 @@ _SYNCHRONY = (1 + (auditory.CENTRES_HZ / 3500) ** 10) ** -0.5
 _NOISE_FLOOR = np.float32(10 ** ((-10 - auditory.REFERENCE_DB_SPL) / 20))
 _NAL_R_CORRECTIONS_DB = np.array([-17, -8, 1, -1, -2, -2])
 _NAL_R_TAPS = 141
+# All the bands' waveforms take 3 MB a second, so copies are made of a few at a time.
+_GROUPS = [slice(first, first + 4) for first in range(0, BANDS, 4)]
 
 
 class QualityReference:
@@ -30,11 +32,17 @@ class QualityReference:
         smooth = _smoothed(heard.levels, self._timing.delays)
         self._audible = auditory.audible(smooth)
         self._cepstra = _unit_cepstra(smooth[self._audible])
-        motion = np.ascontiguousarray(heard.motion.T)
-        self._size = fft.next_fast_len(motion.shape[1] + LONGEST_LAG, real=True)
-        self._motion_spectra = fft.rfft(motion, self._size).conj()
-        motion *= heard.drive.T
-        self._vibration = _with_noise(auditory.delayed(motion, self._timing.delays), seed=0)
+        motions, drives, count = heard.motion, heard.drive, len(heard.motion)
+        del heard
+        self._size = fft.next_fast_len(count + LONGEST_LAG, real=True)
+        self._noises = [_threshold_noise(count, seed) for seed in range(2)]
+        self._motion_spectra, self._vibrations = [], []
+        for bands in _GROUPS:
+            motion = np.ascontiguousarray(motions[:, bands].T)
+            self._motion_spectra.append(fft.rfft(motion, self._size).conj())
+            motion *= drives[:, bands].T
+            vibration = auditory.delayed(motion, self._timing.delays[bands])
+            self._vibrations.append(np.add(vibration, self._noises[0], out=vibration))
 
     def quality(self, heard: Heard) -> float:
         """From 0 to 1. The signal was cut by `auditory.beside`, and heard with its waveforms."""
@@ -48,14 +56,25 @@ class QualityReference:
         return float(envelopes**2 * self._fine_structure(heard, delays) * linear)
 
     def _fine_structure(self, heard: Heard, envelope_delays: np.ndarray) -> float:
-        motion = np.ascontiguousarray(heard.motion.T)
-        products = fft.irfft(fft.rfft(motion, self._size) * self._motion_spectra, self._size)
-        near = np.hstack([products[:, -LONGEST_LAG:], products[:, :LONGEST_LAG]])
-        motion = auditory.delayed(motion, self._timing.delays + LONGEST_LAG - near.argmax(axis=1))
-        motion *= auditory.delayed(heard.drive.T, envelope_delays)
-        likeness, levels = _covariances(self._vibration, _with_noise(motion, seed=1))
+        groups = [self._likeness(heard, envelope_delays, group) for group in range(len(_GROUPS))]
+        likeness, levels = (np.hstack(parts) for parts in zip(*groups, strict=True))
         weights = (levels > AUDIBLE_DB) * auditory.audible(levels)[:, None] * _SYNCHRONY
         return float(np.sum(weights * likeness) / weights.sum()) if weights.any() else 0.0
+
+    def _likeness(
+        self, heard: Heard, envelope_delays: np.ndarray, group: int
+    ) -> tuple[Floats, Floats]:
+        bands = _GROUPS[group]
+        motion = np.ascontiguousarray(heard.motion[:, bands].T)
+        spectra = fft.rfft(motion, self._size)
+        spectra *= self._motion_spectra[group]
+        products = fft.irfft(spectra, self._size)
+        near = np.hstack([products[:, -LONGEST_LAG:], products[:, :LONGEST_LAG]])
+        delays = self._timing.delays[bands] + LONGEST_LAG - near.argmax(axis=1)
+        motion = auditory.delayed(motion, delays)
+        motion *= auditory.delayed(heard.drive[:, bands].T, envelope_delays[bands])
+        motion += self._noises[1]
+        return _covariances(self._vibrations[group], motion)
 
 
 def _with_nal_r(samples: Floats, audiogram: Audiogram) -> Floats:
@@ -77,9 +96,12 @@ def _shares(spectrum_db: np.ndarray) -> np.ndarray:
 
 def _smoothed(levels: Floats, delays: np.ndarray) -> Floats:
     """A row for each segment."""
-    bands = auditory.delayed(levels.T, delays)
-    segments = sliding_window_view(bands, _SEGMENT, axis=1)[:, ::_HOP]
-    return np.asarray(np.vecdot(segments, _WINDOW / _WINDOW.sum()).T)
+    columns = []
+    for bands in _GROUPS:
+        moved = auditory.delayed(levels[:, bands].T, delays[bands])
+        segments = sliding_window_view(moved, _SEGMENT, axis=1)[:, ::_HOP]
+        columns.append(np.vecdot(segments, _WINDOW / _WINDOW.sum()).T)
+    return np.hstack(columns)
 
 
 def _unit_cepstra(smooth: Floats) -> Floats:
@@ -88,20 +110,20 @@ def _unit_cepstra(smooth: Floats) -> Floats:
     return np.asarray(cepstra / (np.linalg.norm(cepstra, axis=1, keepdims=True) + 1e-15))
 
 
-def _with_noise(bands: Floats, seed: int) -> Floats:
+def _threshold_noise(count: int, seed: int) -> Floats:
     """The threshold of hearing, so that an inaudible band matches only by chance."""
-    bands += _NOISE_FLOOR * np.random.default_rng(seed).standard_normal(bands.shape[1], np.float32)
-    return bands
+    return _NOISE_FLOOR * np.random.default_rng(seed).standard_normal(count, np.float32)
 
 
 @compiled
 def _covariances(reference: Floats, other: Floats) -> tuple[Floats, Floats]:
     """For each segment and band, the best correlation within 1 ms, and the reference's level."""
     count = (reference.shape[1] - _SEGMENT) // _HOP + 1
-    likeness, levels = np.zeros((count, BANDS), np.float32), np.zeros((count, BANDS), np.float32)
+    shape = count, len(reference)
+    likeness, levels = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
     first, padded = np.empty(_SEGMENT, np.float32), np.zeros(_SEGMENT + 2 * _REACH, np.float32)
     second = padded[_REACH : _REACH + _SEGMENT]
-    for band in range(BANDS):
+    for band in range(len(reference)):
         for segment in range(count):
             power = _windowed(reference[band, segment * _HOP :], first)
             levels[segment, band] = np.sqrt(2 * power)

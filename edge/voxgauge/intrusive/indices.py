@@ -102,13 +102,17 @@ class _Models:
         clean = clean / [[each[part].std()] for each, part in zip(clean, self._parts, strict=True)]
         clean = clean.astype(np.float32)
         self._haspi = lru_cache(1)(lambda channel: Reference(clean[channel], 1.0, RATE))
-        self._hasqi = lru_cache(1)(lambda channel, loss: QualityReference(clean[channel], loss))
+        self._clean = clean
+        self._hasqi: dict[tuple[int, Audiogram], QualityReference] = {}
 
     def rate(
         self, channel: int, samples: Floats, audiogram: Audiogram, db_spl: float
     ) -> tuple[float, float]:
         """HASPI times 100, and HASQI."""
-        haspi, hasqi = self._haspi(channel), self._hasqi(channel, audiogram)
+        if (channel, audiogram) not in self._hasqi:
+            self._hasqi.clear()  # First, since it is large.
+            self._hasqi[channel, audiogram] = QualityReference(self._clean[channel], audiogram)
+        haspi, hasqi = self._haspi(channel), self._hasqi[channel, audiogram]
         part = auditory.beside(samples, self._parts[channel])
         heard = auditory.Sound(part).heard(audiogram, db_spl, waveforms=True)
         return 100 * haspi.label(heard).score, hasqi.quality(heard)

@@ -9,8 +9,11 @@ from numpy.typing import ArrayLike
 from voxgauge.errors import AudioError, SettingsError
 from voxgauge.resample import as_floats, check_rate
 from voxgauge.sources.decoding import open_recording
+from voxgauge.system.process import installed_memory_mb
 
 LONGEST_REFERENCE_S = 90
+# A trial takes about 20 MB for each second, and must leave most of a small board to the rest.
+_INSTALLED_MB_A_SECOND = 50
 _LEAST_SPEECH_S = 0.25
 _FRAME_S = 0.02
 _SPEECH_RANGE_DB = 30
@@ -28,6 +31,11 @@ class CleanSentence:
             raise AudioError(f"a reference has one or two channels, not {frames.shape[1]}")
         if len(frames) > LONGEST_REFERENCE_S * sample_rate:
             raise AudioError(f"a reference may last {LONGEST_REFERENCE_S} s at most")
+        if len(frames) > (fits_s := installed_memory_mb() // _INSTALLED_MB_A_SECOND) * sample_rate:
+            raise AudioError(
+                f"this computer has the memory for a reference of {fits_s:.0f} s at most;"
+                " cut it into sentences"
+            )
         if len(frames) < _LEAST_SPEECH_S * sample_rate:
             raise AudioError(f"a reference must last {_LEAST_SPEECH_S} s at least")
         channels = np.ascontiguousarray(frames.T)

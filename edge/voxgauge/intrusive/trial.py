@@ -12,6 +12,7 @@ from voxgauge.hearing.channels import Ears, parse_ears, pick_ears
 from voxgauge.intrusive.references import CleanSentence
 from voxgauge.resample import as_floats, check_rate
 from voxgauge.results import Rating
+from voxgauge.system.malloc import release_free_memory
 
 LONGEST_SEARCH_S = 180
 
@@ -57,9 +58,12 @@ class ReferenceTrial:
         if not self._blocks:
             return Rating(reason="no_speech")
         recording = np.ascontiguousarray(np.concatenate(self._blocks).T)
-        return rate(
-            self._reference, recording, self._sample_rate, self._loss, self._full_scale_db_spl
-        )
+        try:
+            return rate(
+                self._reference, recording, self._sample_rate, self._loss, self._full_scale_db_spl
+            )
+        finally:
+            release_free_memory()
 
 
 def require_rig_extra() -> None:

@@ -22,3 +22,11 @@ def peak_memory_mb() -> float:
 
     unit_bytes = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit_bytes / 1e6
+
+
+def installed_memory_mb() -> float:
+    if sys.platform == "win32":
+        import psutil
+
+        return float(psutil.virtual_memory().total) / 1e6
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e6

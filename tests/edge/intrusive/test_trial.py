@@ -145,3 +145,11 @@ def test_files_manifests_and_python_agree(sentence, speech, run_voxgauge, tmp_pa
     assert (done.returncode, "gone.wav" in done.stderr) == (1, True)
     with pytest.raises(SettingsError, match="hearing model"):
         score_file(tmp_path / "a.wav", reference=tmp_path / "clean.wav", model="cnn")
+
+
+def test_a_reference_that_would_exhaust_a_small_board_is_refused(monkeypatch):
+    noise = np.random.default_rng(0).normal(0, 0.1, 30 * RATE)
+    assert CleanSentence(noise, RATE).duration_s == 30
+    monkeypatch.setattr("voxgauge.intrusive.references.installed_memory_mb", lambda: 1000)
+    with pytest.raises(AudioError, match="memory for a reference of 20 s at most"):
+        CleanSentence(noise, RATE)
