@@ -13,6 +13,11 @@ network:
       0.0, 0.0, 0.54916, 0.0, 0.23118, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
     probabilities: [0.0, 1.0]
   tolerance: 0.05
+  gpu:
+    file: gpu.tflite.part
+    sha256: ef009420241af20359a548c3029d344b2c6c3f53206c565a61188c07e6536449
+    shared: [144596, 7249596]
+    shared_at: 147464
 front_end: {frame_samples: 1024, hop_samples: 256, fft_samples: 1024, window: hann,
   preemphasis: 0.97, filters: htk, bands: 128, low_hz: 200.0, high_hz: 3800.0, range_db: 55.0,
   cepstra: null, lifter: 0, energy_as_c0: false}

@@ -57,15 +57,13 @@ def load_verified(
 ) -> Network:
     """Load a network, or raise BundleError if its file or its answer is wrong."""
     path = folder / expected.file
+    content = _checked(path, _read(path), expected.sha256)
+    if backend.kind == "gpu" and (gpu := expected.gpu):
+        path = folder / gpu.file
+        content = _checked(path, gpu.whole(_read(path), content), gpu.sha256)
+    # A mapped file must not be written over. Installers replace theirs; a user's is copied.
+    mapped = backend == CPU and sys.platform == "linux" and folder.parent == SHIPPED
     try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise BundleError(f"{path}: {error.strerror}") from error
-    if hashlib.sha256(content).hexdigest() != expected.sha256:
-        raise BundleError(f"{path}: damaged, its checksum is not the one in model.yaml")
-    try:
-        # A mapped file must not be written over. Installers replace theirs; a user's is copied.
-        mapped = sys.platform == "linux" and folder.parent == SHIPPED
         network = Network(path if mapped else content, backend)
         outputs = _answer(network, front_end, row)
         errors = [np.abs(outputs[name] - out).max() for name, out in expected.known_answer.items()]
@@ -81,6 +79,19 @@ def load_verified(
     if mapped:
         release_file(path)  # XNNPACK has its own copy of the weights by now.
     return network
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise BundleError(f"{path}: {error.strerror}") from error
+
+
+def _checked(path: Path, content: bytes, sha256: str) -> bytes:
+    if hashlib.sha256(content).hexdigest() != sha256:
+        raise BundleError(f"{path}: damaged, its checksum is not the one in model.yaml")
+    return content
 
 
 def _answer(network: Network, front_end: FrontEnd, row: Floats | None) -> dict[str, Floats]:

@@ -17,13 +17,28 @@ _LONGEST_HOP_SAMPLES = 16 * STEP_SAMPLES
 _Frames = Annotated[int, Meta(ge=1, le=10_000)]
 
 
-class NetworkFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class GpuFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The same network in operators that the GPU has, less the weights that both files hold."""
+
+    file: Annotated[str, Meta(pattern=r"^[\w.-]+\.part$")]
+    sha256: str  # Of the whole.
+    shared: tuple[int, int]  # Where those weights start and end in the CPU's file.
+    shared_at: int  # Where they belong in this one.
+
+    def whole(self, part: bytes, cpu_content: bytes) -> bytes:
+        return part[: self.shared_at] + cpu_content[slice(*self.shared)] + part[self.shared_at :]
+
+
+class NetworkFile(
+    Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True
+):
     """A `.tflite` file, and what it must answer to the built-in probe."""
 
     file: Annotated[str, Meta(pattern=r"^[\w.-]+\.tflite$")]
     sha256: str
     known_answer: dict[str, list[float]]
     tolerance: Annotated[float, Meta(gt=0)]
+    gpu: GpuFile | None = None
 
 
 class Scale(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -78,7 +78,7 @@ def test_a_backend_that_cannot_start_is_one_line(run_voxgauge, speech_file, opti
 
 def test_the_gpu_scores_as_the_cpu_does(run_voxgauge, software_vulkan, speech, tmp_path):
     soundfile.write(tmp_path / "word.wav", speech[8_000:24_000], 16_000)
-    models = ("clarity", "cnn", "lstm")
+    models = ("clarity", "cnn", "lstm", "dbgnet")
     command = ("score", "--json", tmp_path / "word.wav", *(f"--model={name}" for name in models))
     on_cpu = run_voxgauge(*command)
     on_gpu = run_voxgauge(*command, "--backend=gpu", environment=software_vulkan)

@@ -98,13 +98,14 @@ def test_the_bundle_is_right_about_unseen_speakers_and_no_synthetic_one_is_teste
     assert metrics["accuracy"] >= 0.9
 
 
-def test_the_exported_loops_equal_the_keras_layers(trained):
+@pytest.mark.parametrize("form", ["function", "gpu_function"])
+def test_the_exported_loops_equal_the_keras_layers(trained, form):
     folder = RunFolder(trained[0] / "run")
     model, rng = build(folder.setup().recipe), np.random.default_rng(0)
     weights = [w + rng.uniform(0, 0.05, w.shape) * (w.size < 1e5) for w in folder.weights()]
     weights[-4].reshape(51, -1, 50)[:, :256] = 0  # So that the answer rests on the recurrent arms.
     model.set_weights(weights)
-    step = tf.function(dbgnet.streaming_step(model, FrontEnd()).function, autograph=False)
+    step = tf.function(getattr(dbgnet.streaming_step(model, FrontEnd()), form), autograph=False)
     rows, keras_model = folder.calibration()[0][:, None, None], tf.function(model)
     odds = np.log([[step(row)["probabilities"], keras_model(row)] for row in rows])
     np.testing.assert_allclose(odds[:, 0], odds[:, 1], atol=1e-4)

@@ -11,6 +11,7 @@ from voxgauge.models.bundle import SPEC_FILE, Bundle, write_spec
 from voxgauge.models.spec import ModelSpec
 from voxgauge_train.errors import RunError
 from voxgauge_train.export.convert import convert
+from voxgauge_train.export.gpu_file import write_gpu_file
 from voxgauge_train.export.naming import checked_name
 from voxgauge_train.export.precision import Precision
 from voxgauge_train.papers.architectures import ARCHITECTURES, build
@@ -25,7 +26,7 @@ TOLERANCES: dict[Precision, float] = {
     "float16": 0.02,
     "float32": 0.002,
 }
-_NETWORK_FILE = "model.tflite"
+_NETWORK_FILE, _GPU_FILE = "model.tflite", "gpu.tflite.part"
 
 
 def export_bundle(
@@ -65,6 +66,10 @@ def export_bundle(
         tolerance=TOLERANCES[precision],
         row=probe_row() if recipe.described else None,
     )
+    if step.gpu_function:
+        for_gpu = convert(step.gpu_function, step.inputs, precision)
+        gpu = write_gpu_file(folder / _GPU_FILE, for_gpu, content)
+        network = msgspec.structs.replace(network, gpu=gpu)
     training = {**_provenance(run), "terms": terms, "parameters": model.count_params()}
     if recipe.described:
         training["descriptors"] = [NAMES[int(place)] for place in weights[0]]

@@ -1,6 +1,7 @@
 """The DBGNet of Kure and Dhonde (2026), and its exported form."""
 
 from collections.abc import Callable
+from functools import partial
 
 import keras
 import numpy as np
@@ -19,6 +20,7 @@ _FURTHEST_DEVIATIONS = 4.0
 _MOST_STEPS_IN_A_TURN = 14
 
 _State = tuple[tf.Tensor, tf.Tensor, tf.Tensor]
+_Scan = Callable[..., tf.Tensor]
 
 
 def build(front_end: FrontEnd, classes: int, *, selected: int = 350) -> keras.Model:
@@ -50,20 +52,27 @@ def streaming_step(model: keras.Model, front_end: FrontEnd) -> Step:
         for index in range(2)
     ]
 
-    def function(frames: tf.Tensor) -> dict[str, tf.Tensor]:
+    def function(scan: _Scan, frames: tf.Tensor) -> dict[str, tf.Tensor]:
         convolved = sequence = model.get_layer("selection")(frames)
         for index in range(len(_FILTERS)):
             convolved = model.get_layer(f"conv{index}")(convolved)
-        both_ways = gated = sequence[0]
+        both_ways = gated = tf.reshape(sequence, (-1, 1))
         for lstm, gru in recurrent:
-            both_ways, gated = _recurrences(both_ways, gated, lstm, gru)
-        joined = tf.reshape(tf.concat([convolved[0], both_ways, gated], axis=1), (1, -1))
+            both_ways, gated = _recurrences(scan, both_ways, gated, lstm, gru)
+        joined = tf.reshape(
+            tf.concat([tf.squeeze(convolved, 0), both_ways, gated], axis=1), (1, -1)
+        )
         hidden = model.get_layer("hidden")(joined)
         # The known-answer test needs more than probabilities, which its probe drives to 0 and 1.
-        shape = hidden / (tf.reduce_max(hidden) + 1)
+        shape = hidden / (tf.reduce_max(hidden, axis=1, keepdims=True) + 1)
         return {"probabilities": model.get_layer("classes")(hidden), "hidden": shape}
 
-    return Step(function, {"frames": (1, 1, len(NAMES))}, float_ops=())
+    return Step(
+        partial(function, _looped),
+        {"frames": (1, 1, len(NAMES))},
+        float_ops=(),
+        gpu_function=partial(function, _unrolled),
+    )
 
 
 class _Selection(keras.layers.Layer):
@@ -78,13 +87,14 @@ class _Selection(keras.layers.Layer):
         self.places.assign(np.arange(count))
 
     def call(self, descriptors: tf.Tensor) -> tf.Tensor:
-        picked = tf.gather(descriptors[:, 0], tf.cast(self.places, tf.int32), axis=1)
+        picked = tf.gather(tf.squeeze(descriptors, 1), tf.cast(self.places, tf.int32), axis=1)
         standard = (picked - self.mean) / self.deviation
-        return tf.clip_by_value(standard, -_FURTHEST_DEVIATIONS, _FURTHEST_DEVIATIONS)[..., None]
+        clipped = tf.clip_by_value(standard, -_FURTHEST_DEVIATIONS, _FURTHEST_DEVIATIONS)
+        return tf.expand_dims(clipped, -1)
 
 
 def _recurrences(
-    both_ways: tf.Tensor, gated: tf.Tensor, lstm: list[Floats], gru: list[Floats]
+    scan: _Scan, both_ways: tf.Tensor, gated: tf.Tensor, lstm: list[Floats], gru: list[Floats]
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """One layer of the BiLSTM and of the GRU, on sequences shaped (length, channels)."""
     zeros = np.zeros((_UNITS, 4 * _UNITS), np.float32)
@@ -94,7 +104,7 @@ def _recurrences(
         gates = [tf.reshape(each, (-1, 4, _UNITS)) for each in (forward, backward)]
         return tf.reshape(tf.concat(gates, axis=2), (-1, 8 * _UNITS))
 
-    lstm_drives = paired(both_ways @ lstm[0] + lstm[2], (both_ways @ lstm[3] + lstm[5])[::-1])
+    lstm_drives = paired(both_ways @ lstm[0] + lstm[2], _reversed(both_ways @ lstm[3] + lstm[5]))
     gru_drives = gated @ gru[0] + gru[2][0]
     recurrent = tf.concat([paired(lstm[1], zeros), paired(zeros, lstm[4])], axis=0)
 
@@ -108,11 +118,29 @@ def _recurrences(
         memory = fresh + tf.sigmoid(outer[0] + inner[0]) * (memory - fresh)
         return tf.sigmoid(emit) * tf.tanh(cell), memory, cell
 
-    forward, backward, gated = tf.split(_scan(advance, lstm_drives, gru_drives), 3, axis=1)
-    return tf.concat([forward, backward[::-1]], axis=1), gated
+    forward, backward, gated = tf.split(scan(advance, lstm_drives, gru_drives), 3, axis=1)
+    return tf.concat([forward, _reversed(backward)], axis=1), gated
 
 
-def _scan(advance: Callable[..., _State], *drives: tf.Tensor) -> tf.Tensor:
+def _reversed(matrix: tf.Tensor) -> tf.Tensor:
+    """The GPU accelerator has no backward slice."""
+    return tf.gather(matrix, np.arange(matrix.shape[0], dtype=np.int32)[::-1])
+
+
+def _unrolled(advance: Callable[..., _State], *drives: tf.Tensor) -> tf.Tensor:
+    """As `_looped`, for the GPU, which has no loops. On the CPU it would take twice the memory."""
+    state, outputs = _first_state(), []
+    for index in range(drives[0].shape[0]):
+        state = advance(state, *(each[index : index + 1] for each in drives))
+        outputs.append(tf.concat(state[:2], axis=1))
+    return tf.concat(outputs, axis=0)
+
+
+def _first_state() -> _State:
+    return tf.zeros((1, 2 * _UNITS)), tf.zeros((1, _UNITS)), tf.zeros((1, 2 * _UNITS))
+
+
+def _looped(advance: Callable[..., _State], *drives: tf.Tensor) -> tf.Tensor:
     """The first two parts of the state after each row of the drives."""
     length = drives[0].shape[0]
     # Every turn copies all that the loop has written, so it should take several steps.
@@ -127,7 +155,7 @@ def _scan(advance: Callable[..., _State], *drives: tf.Tensor) -> tf.Tensor:
             outputs += state[:2]
         return turn + 1, state, written.write(turn, tf.concat(outputs, axis=1))
 
-    state = tuple(tf.zeros((1, width * _UNITS)) for width in (2, 1, 2))
+    state = _first_state()
     written = tf.TensorArray(tf.float32, turns, element_shape=(1, steps * 3 * _UNITS))
     *_, written = tf.while_loop(lambda turn, *_: turn < turns, body, (0, state, written))
     return tf.reshape(written.stack(), (length, -1))

@@ -18,6 +18,8 @@ class Step:
     function: Callable[..., dict[str, tf.Tensor]]
     inputs: dict[str, tuple[int, ...]]
     float_ops: tuple[str, ...]  # TFLite operators that stay float in an int8 model.
+    # The same in other operators, if the GPU accelerator cannot compile `function`.
+    gpu_function: Callable[..., dict[str, tf.Tensor]] | None = None
 
     def stream(self, recordings: list[Floats]) -> Iterator[dict[str, Floats]]:
         """The inputs of each whole step over these recordings, each starting from zero state."""
