@@ -3,7 +3,8 @@
     uv run --extra train benchmarks/soft_speech.py SPEECH_FOLDER [NOISE_FOLDER] [--clips 20]
 
 Each clip follows 15 seconds of a room, at a range of signal-to-noise ratios. It is scored as
-usual, and again by a scorer that never rests.
+usual, and again by a scorer that never rests. That one also hears it a hair louder, which shows
+what rounding alone changes.
 """
 
 import argparse
@@ -44,17 +45,27 @@ def heard(scorer: Scorer, samples: Floats) -> list[Result]:
 
 def trial(scorer: Scorer, samples: Floats) -> Counter[str]:
     with patch.object(RoomWatch, "steady_until", return_value=False):
-        awake = heard(scorer, samples)
+        awake, rounded = heard(scorer, samples), heard(scorer, samples * np.float32(1.00001))
     with patch.object(SpeechScorer, "_rest", autospec=True, side_effect=SpeechScorer._rest) as rest:
         usual = heard(scorer, samples)
-    outlines = [[(r.offset_s, r.reason, r.speech_s) for r in each] for each in (awake, usual)]
-    same = outlines[0] == outlines[1] and all(
-        abs((one.score or 0) - (other.score or 0)) < 0.5
-        for one, other in zip(awake, usual, strict=True)
-    )
     return Counter(
-        clips=1, rested=rest.called, heard=bool(awake), missed=bool(awake and not usual)
-    ) + Counter(changed=not same)
+        clips=1,
+        rested=rest.called,
+        heard=bool(awake),
+        missed=bool(awake and not usual),
+        changed=differ(awake, usual),
+        changed_by_rounding=differ(awake, rounded),
+    )
+
+
+def differ(first: list[Result], second: list[Result]) -> bool:
+    """In a reason, by over a step of speech, or by over two points."""
+    return len(first) != len(second) or any(
+        one.reason != other.reason
+        or abs(one.speech_s - other.speech_s) > 0.1
+        or abs((one.score or 0) - (other.score or 0)) > 2
+        for one, other in zip(first, second, strict=True)
+    )
 
 
 def main() -> None:

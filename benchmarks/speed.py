@@ -1,4 +1,4 @@
-"""Times every shipped model through every interface, beside the references, in one run.
+"""Times every model and feature through every interface, beside its peers, in one run.
 
     uv run --extra train --group bench benchmarks/speed.py SPEECH [--only PART]...
 
@@ -7,20 +7,19 @@ half an hour, and want an idle machine.
 """
 
 import os
-import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
 import numpy as np
 import soundfile
 import soxr
+from costs import RATE, SPEECH_S, VOXGAUGE, cost, repeated, row
+from feature_speed import comparing, stored, tasks, trials
 from workloads import compare, cpu_ms_per_second, streaming_scorer
 
 from voxgauge import Scorer
@@ -32,48 +31,11 @@ from voxgauge_train.data.corpora.audio import audio_files
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.programs import free_port
 
-RATE = 48_000
-SPEECH_S, SHORT_S, FILES = 60, 3, 2000
-VOXGAUGE = (sys.executable, "-m", "voxgauge")
-DEPENDENCIES = "numpy, ai_edge_litert.interpreter, soundfile, soxr, yaml, msgspec, click"
-# A child's peak memory starts from its parent's, so a small process stands between.
-MEASURED = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"""
+SHORT_S, FILES = 3, 2000
+DEPENDENCIES = "numpy, ai_edge_litert.interpreter, av, soxr, yaml, msgspec, click"
 
 
-@dataclass(frozen=True)
-class Cost:
-    wall_s: float
-    cpu_s: float
-    peak_mb: float
-
-
-def cost(*command: object, stdin: bytes = b"") -> Cost:
-    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-    done = subprocess.run(
-        [sys.executable, "-S", "-c", MEASURED, *map(str, command)],
-        input=stdin,
-        stderr=subprocess.PIPE,
-        check=True,
-    )
-    wall_s, after = time.monotonic() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
-    return Cost(wall_s, sum(after[:2]) - sum(before[:2]), int(done.stderr) * 1024 / 1e6)
-
-
-def row(name: str, values: Sequence[float | str]) -> None:
-    cells = (value if isinstance(value, str) else f"{value:.2f}" for value in values)
-    print(f"{name:30}", *(f"{cell:>10}" for cell in cells), flush=True)
-
-
-def repeated(path: Path, speech: Floats, minutes: int, rate: int = SAMPLE_RATE) -> Path:
-    with soundfile.SoundFile(path, "w", rate, 1, "PCM_16") as file:
-        for _ in range(minutes * 60 // SPEECH_S):
-            file.write(speech)
-    return path
-
-
-def references(speech: Floats, folder: Path) -> None:
+def peers(speech: Floats, folder: Path) -> None:
     """Features, gate and inference beside openWakeWord, the plain recipe and DNSMOS"""
     from hearing_dnsmos import one_thread_dnsmos
     from plain_recipe import plain_recipe
@@ -84,7 +46,7 @@ def references(speech: Floats, folder: Path) -> None:
         return {name: streaming_scorer(models, measures=measures)}
 
     mos, both_ears = one_thread_dnsmos(), streaming_scorer(["hearing"], measures=False)
-    defaults = alone("clarity") | alone("clarity", measures=True) | alone("dbgnet")
+    defaults = alone("clarity", measures=True) | alone("dbgnet", measures=True)
     compare({"openWakeWord": wake_word()} | defaults, speech, 3)
     papers = alone("cnn", "lstm") | alone("cnn", "lstm", measures=True)
     compare({"plain recipe": plain_recipe()} | papers, speech, 5)
@@ -120,7 +82,12 @@ def commands(speech: Floats, folder: Path) -> None:
             cost(*VOXGAUGE, "score", f"--model={model}", path),
             cost(*run, f"--state-dir={folder / model}-file", f"--input={path}", "--fast"),
             cost(
-                *run, f"--state-dir={folder / model}-pipe", "--input=-", "--rate", RATE, stdin=pcm
+                *run,
+                f"--state-dir={folder / model}-pipe",
+                "--input=-",
+                f"--rate={RATE}",
+                "--recorded-at=2025-01-06T10:00",
+                stdin=pcm,
             ),
         )
         row(model, [1000 * each.cpu_s / 300 for each in costs])
@@ -182,8 +149,9 @@ def monitor(speech: Floats, folder: Path) -> None:
 
 
 def history(speech: Floats, folder: Path) -> None:
-    """The trend and the report on five years of data"""
-    _script("history_speed.py")
+    """Trends and reports in Python, on a month and on ten years"""
+    for years in (1 / 12, 10):
+        _script("history_speed.py", f"--years={years}")
 
 
 def _script(name: str, *arguments: str) -> None:
@@ -192,7 +160,10 @@ def _script(name: str, *arguments: str) -> None:
 
 PARTS = {
     part.__name__: part
-    for part in (references, blocks, commands, start, many, long, training, monitor, history)
+    for part in (
+        *(peers, monitor, blocks, commands, start, many, long, training),
+        *(tasks, stored, history, trials, comparing),
+    )
 }
 
 

@@ -10,6 +10,7 @@ stay warm.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -24,6 +25,7 @@ import numpy as np
 import psutil
 import soundfile
 import soxr
+from feature_speed import PROMPT
 from threadpoolctl import threadpool_limits
 from wake_word import wake_word
 from websockets.sync.client import connect
@@ -41,6 +43,7 @@ from voxgauge.trends import fill_simulated
 
 RATE = 48_000
 WAKE_WORD_HOP = 1280
+SETTLING_S = 8
 VOXGAUGE = [sys.executable, "-m", "voxgauge"]
 
 
@@ -50,6 +53,11 @@ def paced_ms_per_second(workload: Workload, samples: Floats) -> float:
         time.sleep(max(started + at / SAMPLE_RATE - time.monotonic(), 0))
         workload(samples[at : at + WAKE_WORD_HOP])
     return 1000 * (time.process_time() - began) / (len(samples) / SAMPLE_RATE)
+
+
+def cpu_s(process: psutil.Process) -> float:
+    """From Linux's clock for that process, since psutil counts in hundredths of a second."""
+    return time.clock_gettime(~process.pid << 3 | 2)
 
 
 def pipe_in(monitor: psutil.Popen, samples: Floats) -> None:
@@ -68,7 +76,8 @@ def main() -> None:
     arguments = parser.parse_args()
     recording, _ = soundfile.read(arguments.recording, dtype="float32")
     speech = np.resize(recording, arguments.seconds * SAMPLE_RATE)
-    played = soxr.resample(speech, SAMPLE_RATE, RATE)
+    played = np.resize(recording, len(speech) + SETTLING_S * SAMPLE_RATE)
+    played = soxr.resample(played, SAMPLE_RATE, RATE)
 
     with ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))
@@ -82,7 +91,7 @@ def main() -> None:
         environment = dict(os.environ)
         if not arguments.pipe:
             microphone = stack.enter_context(VirtualMicrophone())
-            microphone.plug_in()
+            microphone.plug_in(shared_memory=True, paced_by_reader=True)
             environment |= microphone.environment
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
         monitor = psutil.Popen([*VOXGAUGE, "run", *flags], env=environment, **streams)
@@ -100,16 +109,16 @@ def main() -> None:
                 player.start()
             else:
                 microphone.play(folder / "played.wav")
-            before_s = sum(monitor.cpu_times()[:2])
+            time.sleep(SETTLING_S)
+            before_s = cpu_s(monitor)
             paced = paced_ms_per_second(reference, speech)
-            cost = 1000 * (sum(monitor.cpu_times()[:2]) - before_s) / arguments.seconds
+            cost = 1000 * (cpu_s(monitor) - before_s) / arguments.seconds
             if arguments.pipe:
                 player.join()
             flat_out = cpu_ms_per_second(reference, recording)
             print(
                 f"{name}: {cost:.1f} ms of CPU per second, {resident_mb():.0f} MB. openWakeWord:"
-                f" {paced:.0f} ms ({cost / paced:.1%}), flat out {flat_out:.0f} ms"
-                f" ({cost / flat_out:.1%})",
+                f" {paced:.0f} ms ({paced / cost:.1f} times more), flat out {flat_out:.0f} ms",
                 flush=True,
             )
 
@@ -118,8 +127,12 @@ def main() -> None:
 
         measure("speech", played)
         measure("a quiet room", np.random.default_rng(0).normal(0, 1e-3, len(played)))
-        with connect(f"ws://127.0.0.1:{port}/live", max_queue=None, proxy=None):
+        with connect(f"ws://127.0.0.1:{port}/live", max_queue=None, proxy=None) as socket:
             measure("speech, one browser", played)
+            start = {"action": "start", "task": "reading", "prompt": PROMPT, "duration_s": 600}
+            socket.send(json.dumps({"device": "test", "command": start}))
+            measure("reading, one browser", played)
+            socket.send(json.dumps({"device": "test", "command": {"action": "stop"}}))
         pages = ("history?days=90", "history?days=all", "report?by=", "report?by=day")
         for page in (*pages, "report?by=session") * 2:
             began = time.monotonic()
