@@ -47,6 +47,7 @@ def traffic(port: int, names: list[str]) -> None:
 
 
 def measure(page: Page, server: psutil.Process, url: str, port: int, names: list[str]) -> None:
+    page.set_default_timeout(120_000)
     tools = page.context.new_cdp_session(page)
     tools.send("Performance.enable", {"timeDomain": "threadTicks"})
 
@@ -60,7 +61,7 @@ def measure(page: Page, server: psutil.Process, url: str, port: int, names: list
         page.locator(done).first.wait_for(state="attached")
         after = time.monotonic(), cpu_s(server), page_s()
         wall, own, drawn = (late - early for early, late in zip(before, after, strict=True))
-        print(f"{title:<32}{wall:>8.2f}{own:>12.2f}{drawn:>10.2f}")
+        print(f"{title:<32}{wall:>8.2f}{own:>12.2f}{drawn:>10.2f}", flush=True)
 
     whole = f"#overview-rows li:nth-child({len(names)})"
     print(f"{'seconds':<32}{'wall':>8}{'server CPU':>12}{'page CPU':>10}")
@@ -68,7 +69,7 @@ def measure(page: Page, server: psutil.Process, url: str, port: int, names: list
     step(f"{TRAFFIC_S} s of traffic", lambda: traffic(port, names), whole, new_page=False)
     alone = "#overview-rows li:only-child"
     step("Find one", lambda: page.fill("#overview-find", names[-1]), alone, new_page=False)
-    step("Open it", lambda: page.click(alone), "#sign.listening", new_page=True)
+    step("Open it", lambda: page.click(alone), "#sign:not(.waiting)", new_page=True)
     step("Back to the overview", lambda: page.goto(url), whole, new_page=True)
     print(f"The server holds {server.memory_info().rss / 1e6:.0f} MB.")
 
@@ -79,9 +80,11 @@ def main() -> None:
     names = [f"patient-{index:04}" for index in range(parser.parse_args().devices)]
     directions, port = ("stable", "improving", "stable", "declining"), free_port()
     with tempfile.TemporaryDirectory() as folder, Mosquitto(Path(folder)) as broker:
+        retained = []
         for index, name in enumerate(names):
             measures = [LOUDNESS_FALLING] * 12 * (index % 2)
-            leave_on(broker.port, patient(name, direction=directions[index % 4], measures=measures))
+            retained.append(patient(name, direction=directions[index % 4], measures=measures))
+        leave_on(broker.port, *retained)
         flags = ["--broker", broker.url, "--dashboard-listen", str(port)]
         with subprocess.Popen([sys.executable, "-m", "voxgauge", "dashboard", *flags]) as server:
             try:

@@ -41,7 +41,8 @@ def test_the_worst_come_first_whatever_a_device_sends(page, serve, mosquitto):
     expect(page.locator("#overview-count")).to_have_text("5 of 7 need attention.")
     expect(rows(page).nth(0)).to_contain_text("▼ DecliningScore 70, \N{MINUS SIGN}11 from baseline")
     expect(rows(page).nth(2)).to_contain_text("is falling")
-    expect(rows(page).nth(3)).to_contain_text("● ● ● ● ? ? ?100% done⚠ OfflineSeen 3 days ago")
+    expect(rows(page).nth(3)).to_contain_text("● ● ● ● ? ? ?100% of what was reported")
+    expect(rows(page).nth(3)).to_contain_text("⚠ OfflineSeen 3 days ago")
     expect(rows(page).nth(4)).to_contain_text("○ ◐ \N{EN DASH} ○ ● ○ ◐⚠ 30% done, today 25%")
     expect_tidy(page)
 

@@ -49,11 +49,11 @@ function item({ name, cells }) {
   return kept.node;
 }
 
-function cell({ title = "", detail = "", tone = "", symbols }) {
+function cell({ title = "", detail = "", tone = "", warnings = [], symbols }) {
   const node = element("span", "", tone);
   const heading = element("b", title);
   if (symbols) Object.assign(heading, { role: "img", ariaLabel: "Homework:" });
-  node.append(heading, element("small", detail));
+  node.append(heading, element("small", detail), ...warnings.map((each) => element("small", `⚠ ${each}`, "warning")));
   return node;
 }
 

@@ -34,12 +34,15 @@ function clarity({ trend }) {
   const judged = ["declining", "stable", "improving"].includes(direction);
   const signed = `${change >= 0.5 ? "+" : ""}${number(change)}`;
   const figures = Number.isFinite(score) && `Score ${number(score)}${judged && Number.isFinite(change) ? `, ${signed} from baseline` : ""}`;
-  const cell = { title: text(trend.verdict), detail: [figures, ...worse.map((each) => `⚠ ${each}`)].filter(Boolean).join("\n") };
+  const cell = { title: text(trend.verdict), detail: figures || "", warnings: worse };
   if (direction === "declining") return { ...cell, tone: "bad", concern: "declining" };
   if (doubt === "speech_left_out" || (doubt === "unconfirmed" && change < 0)) return { ...cell, tone: "care", concern: "doubtful" };
   const tone = { improving: "good", stable: "" }[direction] ?? "quiet";
   if (worse.length) return { ...cell, tone, concern: "measure" };
-  if (doubt === "old_data" || now() - Date.parse(trend.last_speech) > QUIET_DAYS * DAY_MS) return { ...cell, tone, concern: "quiet" };
+  if (doubt === "old_data") return { ...cell, tone: "care", concern: "quiet" };
+  if (now() - Date.parse(trend.last_speech) > QUIET_DAYS * DAY_MS) {
+    return { ...cell, tone, warnings: ["No speech for over a week"], concern: "quiet" };
+  }
   return { ...cell, tone, concern: judged ? direction : "unknown" };
 }
 
@@ -58,7 +61,7 @@ function homework(device) {
   const due = days.filter((share, index) => Number.isFinite(share) && (unheard || index < days.length - 1 || share >= 1));
   const done = due.reduce((sum, share) => sum + share, 0) / due.length;
   const symbol = (share) => (share === null ? "–" : Number.isNaN(share) ? "?" : share >= 1 ? "●" : share > 0 ? "◐" : "○");
-  const detail = [due.length && `${number(100 * done)}% done`, !unheard && Number.isFinite(today) && `today ${number(100 * today)}%`];
+  const detail = [due.length && `${number(100 * done)}% ${unheard ? "of what was reported" : "done"}`, !unheard && Number.isFinite(today) && `today ${number(100 * today)}%`];
   const behind = !shipped && done < LEAST_HOMEWORK;
   return {
     title: days.map(symbol).join(" "),

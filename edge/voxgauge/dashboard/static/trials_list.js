@@ -105,6 +105,9 @@ function row(trial) {
   label.append(Object.assign(element("input"), { type: "checkbox", value: trial.session }), about);
   const [node, head] = [element("tr"), Object.assign(element("th"), { scope: "row" })];
   head.append(label);
-  node.append(head, ...[number(trial.score), earText(trial, "left"), earText(trial, "right")].map((each) => element("td", each)));
+  node.append(head);
+  for (const [name, shown] of [["Better", number(trial.score)], ["Left", earText(trial, "left")], ["Right", earText(trial, "right")]]) {
+    node.appendChild(element("td", shown)).dataset.name = name;
+  }
   return node;
 }
