@@ -1,6 +1,6 @@
 """Times every model and feature through every interface, beside its peers, in one run.
 
-    uv run --extra train --group bench benchmarks/speed.py SPEECH [--only PART]...
+    uv run --extra train --extra rig --group bench benchmarks/speed.py SPEECH [--only PART]...
 
 SPEECH is a folder of recordings, which are joined into continuous speech. All parts take about
 half an hour, and want an idle machine.
@@ -32,6 +32,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.programs import free_port
 
 SHORT_S, FILES = 3, 2000
+MODELS = shipped_models()
 DEPENDENCIES = "numpy, ai_edge_litert.interpreter, av, soxr, yaml, msgspec, click"
 
 
@@ -58,7 +59,7 @@ def blocks(speech: Floats, folder: Path) -> None:
     """The Python API at 48 kHz, by block length: ms of CPU per second"""
     samples, lengths_s = soxr.resample(speech, SAMPLE_RATE, RATE), (0.01, 0.1, 1, 10)
     row("", [f"{length:g} s" for length in lengths_s])
-    for model in shipped_models():
+    for model in MODELS:
         scorer, costs = Scorer(RATE, models=model), []
         for length in lengths_s:
             parts = np.split(samples, round(SPEECH_S / length))
@@ -75,7 +76,7 @@ def commands(speech: Floats, folder: Path) -> None:
     path = repeated(folder / "five.wav", soxr.resample(speech, SAMPLE_RATE, RATE), 5, RATE)
     pcm = soundfile.read(path, dtype="int16")[0].tobytes()
     row("", ["score", "run, file", "run, pipe"])
-    for model in shipped_models():
+    for model in MODELS:
         run = (*VOXGAUGE, "run", f"--model={model}", f"--listen=127.0.0.1:{free_port()}")
         run += (f"--dashboard-listen={free_port()}",)
         costs = (
@@ -97,7 +98,7 @@ def start(speech: Floats, folder: Path) -> None:
     """From the command to its result on a 3-second file: seconds, and times the bare import"""
     soundfile.write(folder / "short.wav", speech[: SHORT_S * SAMPLE_RATE], SAMPLE_RATE)
     starts = {"bare import": (sys.executable, "-c", f"import {DEPENDENCIES}")}
-    for model in shipped_models():
+    for model in MODELS:
         starts[model] = (*VOXGAUGE, "score", f"--model={model}", folder / "short.wav")
     rounds = [[cost(*command).wall_s for command in starts.values()] for _ in range(7)]
     medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
@@ -111,7 +112,7 @@ def many(speech: Floats, folder: Path) -> None:
     clips = speech.reshape(-1, SHORT_S * SAMPLE_RATE)
     for number in range(FILES):
         soundfile.write(batch / f"{number}.wav", clips[number % len(clips)], SAMPLE_RATE)
-    for model in shipped_models():
+    for model in MODELS:
         command = (*VOXGAUGE, "score", "--csv", f"--model={model}", batch)
         one, every = cost(*command, "--jobs=1").wall_s, cost(*command).wall_s
         row(f"{model}, {os.cpu_count()} cores", [one, every, one / every])
@@ -120,7 +121,7 @@ def many(speech: Floats, folder: Path) -> None:
 def long(speech: Floats, folder: Path) -> None:
     """`score` on 3 minutes and on 3 hours: peak MB of each, and the seconds for 3 hours"""
     paths = [repeated(folder / f"{minutes}.wav", speech, minutes) for minutes in (3, 180)]
-    for model in shipped_models():
+    for model in MODELS:
         short, whole = (cost(*VOXGAUGE, "score", f"--model={model}", path) for path in paths)
         row(model, [short.peak_mb, whole.peak_mb, whole.wall_s])
 
@@ -170,7 +171,9 @@ PARTS = {
 @click.command(help=__doc__)
 @click.argument("speech", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--only", multiple=True, type=click.Choice(list(PARTS)))
-def main(speech: Path, only: tuple[str, ...]) -> None:
+@click.option("--model", "models", multiple=True, help="For the parts that time each model.")
+def main(speech: Path, only: tuple[str, ...], models: tuple[str, ...]) -> None:
+    MODELS[:] = models or MODELS
     samples = np.zeros(0, np.float32)
     for path in audio_files(speech):
         if len(samples) < SPEECH_S * SAMPLE_RATE:
