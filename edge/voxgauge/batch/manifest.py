@@ -1,6 +1,7 @@
 """A batch manifest: a table with a row for each file to score."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
@@ -31,6 +32,9 @@ _SPELLINGS = {name.replace("_", ""): name for name in _OPTIONS} | {
     "fullscale": "full_scale_db_spl",
     **dict.fromkeys(["referencefile", "referencepath", "cleanreference"], "reference"),
 }
+_FOOTER = re.compile(
+    r"(?i)((grand |sub-? ?)?totals?|sum|count|mean|average)(:|:? \(?\d+( files| rows)?\)?)?"
+)
 _parse_loss = lru_cache(1024)(HearingLoss.parse)
 _check_task = lru_cache(4096)(check_task)
 
@@ -40,6 +44,8 @@ def read_manifest(path: Path, usual: Job) -> list[Job]:
     jobs: list[Job] = []
     for line, row in read_table(path, _FILE_COLUMNS):
         cells = {_SPELLINGS.get(name.replace("_", ""), name): cell for name, cell in row.items()}
+        if _is_footer(path.parent, cells):
+            continue
         try:
             if len(cells) < len(row):
                 raise SettingsError("two columns give the same setting")
@@ -51,6 +57,13 @@ def read_manifest(path: Path, usual: Job) -> list[Job]:
     if not jobs:
         raise SettingsError(f"{path}: has no rows under its header")
     return jobs
+
+
+def _is_footer(folder: Path, cells: Mapping[str, str]) -> bool:
+    """A spreadsheet's row of sums, whose label may stand in any column."""
+    file = next(cells[name] for name in _FILE_COLUMNS if name in cells)
+    label = file or next(filter(None, cells.values()), "")
+    return bool(_FOOTER.fullmatch(label)) and not (file and (folder / file).exists())
 
 
 def _refuse_misspelt(cells: Mapping[str, str]) -> None:

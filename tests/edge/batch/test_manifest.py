@@ -45,6 +45,17 @@ def test_a_list_of_files_and_a_column_for_each_ear(read):
     assert str(job.hearing_loss) == "left=none right=mild"
 
 
+@pytest.mark.parametrize("footer", ["Total,,2", "TOTAL: 2 files,,", ",Average,3.5", "Grand total"])
+def test_a_row_of_sums_is_no_file(read, footer):
+    jobs = read(f"file,label,takes\ntotal.wav,Total,1\nb.wav,,1\n{footer}\n")
+    assert [job.file.name for job in jobs] == ["total.wav", "b.wav"]
+
+
+def test_a_file_may_be_named_total(read, tmp_path):
+    (tmp_path / "Total").touch()
+    assert [job.file.name for job in read("file\nTotal\n")] == ["Total"]
+
+
 def test_each_row_has_its_task_date_and_reference(read, tmp_path):
     vowel, talk = read(
         "File;Task;Prompt;Recorded at;Reference file;Target;Preference\n"
