@@ -77,6 +77,8 @@ def result(row: "Listed") -> str:
 
 
 def note(row: "Listed") -> str:
+    if row.not_counted == "unfamiliar_voice":
+        return "does not sound like the earlier voice, so it counts only if the change lasts"
     if row.not_counted:
         return f"not counted: {row.not_counted.replace('_', ' ')}"
     return "does not sound like the earlier voice" if row.unfamiliar_voice else ""

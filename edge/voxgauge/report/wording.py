@@ -38,6 +38,7 @@ LEFT_OUT = {
     "off_prompt": "Not the words of the prompt",
     "unverified": "Outside a session, and not known to be the user",
     "forgotten_session": "In a session that nobody ended",
+    "unfamiliar_voice": "An unfamiliar voice, heard on one day only",
     "overlap": "Already counted from another recording",
     "cut_short": "Cut short",
 }
@@ -45,6 +46,7 @@ UNFAMILIAR_VOICE = "It does not sound like the voice heard before."
 # What to do when much more speech is left out than at first.
 REMEDIES = {
     "other_speaker": "If that is the user, their voice or the room has changed: enrol again.",
+    "unfamiliar_voice": "If that is the user, it will count once the change is heard again.",
     "two_voices": "Practise where nobody else is talking.",
     "too_noisy": "The room may be louder, or the voice weaker.",
     "clipped": "Turn the microphone's gain down, and calibrate again.",

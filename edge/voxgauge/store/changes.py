@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from voxgauge.messages import Summary
-from voxgauge.store import rows
+from voxgauge.store import rows, unfamiliar
 from voxgauge.store.days import add_to_days, midnight, recount_days_of
-from voxgauge.store.origin import Origin, basis_of
+from voxgauge.store.origin import UNFAMILIAR, Origin, basis_of
 from voxgauge.store.overlap import fresh_part, uncover
 from voxgauge.store.recordings import StoredRecording, find_copies, recording_id, save_recording
 from voxgauge.store.revisions import ROUNDING_S, Version
@@ -39,10 +39,15 @@ class Changes:
                 sitting, timed = recording.id, recording.stated == "time"
                 summary = _as_part_of(recording, summary, origin)
             basis = basis_of(summary, recorded=recording is not None)
+            if basis == "practice" and summary.unfamiliar_voice and summary.speech_s:
+                basis = UNFAMILIAR
             new = Row(summary, origin.microphone, basis, sitting, timed)
             stored.append(self._put(new, origin, recording))
         if recording and origin.samples:
             self._drop_leftovers(recording.id, stored)
+        for summary in stored:
+            if summary.unfamiliar_voice:
+                self._touched += unfamiliar.confirm(self._db, summary, self._zone)
         return stored
 
     def remove(self, sitting: str) -> int:

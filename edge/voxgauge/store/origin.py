@@ -9,7 +9,8 @@ from voxgauge.messages import Basis, Summary
 from voxgauge.system.clock import ClockSetting
 
 # Why a summary is kept but left out of every trend.
-NotCounted = Literal["unverified", "forgotten_session"]
+NotCounted = Literal["unverified", "forgotten_session", "unfamiliar_voice"]
+UNFAMILIAR: NotCounted = "unfamiliar_voice"  # Until another day confirms it: see unfamiliar.py.
 COUNTED: tuple[Basis, ...] = get_args(Basis)
 # The reasons under which a summary holds speech that may not be the user's.
 OTHER_VOICES = ("other_speaker", "two_voices")

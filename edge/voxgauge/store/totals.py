@@ -9,7 +9,7 @@ from voxgauge.measures import MEASURES, Part, pool
 from voxgauge.messages import Summary
 from voxgauge.results import Share, SpeechKind, add_share, mostly_connected
 from voxgauge.results import pool as pool_shares
-from voxgauge.store.origin import COUNTED, OTHER_VOICES, own_seconds
+from voxgauge.store.origin import COUNTED, OTHER_VOICES, UNFAMILIAR, own_seconds
 
 MOST_WORDS_IN_A_DRILL = 2
 
@@ -34,7 +34,9 @@ class Totals(Struct, omit_defaults=True):
         unscored_s: dict[str, float] = {reason: s for reason, s in summary.unscored_s.items() if s}
         if basis not in COUNTED:
             others = {reason: s for reason, s in unscored_s.items() if reason in OTHER_VOICES}
-            return cls(left_out_s={basis: own_s} | others)
+            # It may be the user's worst speech, so the trend must not stay `stable` without it.
+            doubted = {"practice": own_s} if basis == UNFAMILIAR else {}
+            return cls(left_out_s={basis: own_s} | others, lost_s=doubted)
         overlap_s = (summary.speech_s + sum(unscored_s.values())) * (1 - fresh)
         if not fresh:
             return cls(left_out_s={"overlap": overlap_s})
