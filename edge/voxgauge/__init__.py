@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from voxgauge.scoring.files import FileScore, FileScorer, score_file
     from voxgauge.scoring.scorer import Scorer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AudioError",
     "Backend",

@@ -100,4 +100,28 @@ training:
     corpus: torgo
     speakers: [F03, FC02, M04, M05, MC01]
     floor: 62.9
-results: {}
+results:
+  validity: {'Speaker r with severity, sentences': 0.745, 'Speaker r with severity, words': 0.599,
+    'The same r from words per second alone, sentences': 0.934, 'The same r from words per second alone, words': 0.585,
+    'AUC of one sentence, typical against moderate or severe': 0.901, 'The gap: points from typical to severe speakers': 19.148,
+    Typical speakers rated moderate or severe: 0.0, Severe speakers rated typical or mild: 0.0,
+    Severe speakers whose words rate typical: 0.0, 'Mean move of a speaker, over the gap: slower': 0.129,
+    'Largest move of a severity group, points: slower': 3.126, 'Mean move of a speaker, over the gap: faster': 0.197,
+    'Largest move of a severity group, points: faster': 10.984, 'Mean move of a speaker, over the gap: paused': 0.191,
+    'Largest move of a severity group, points: paused': 5.72, 'Fall of a typical speaker, over the gap: backwards': 0.849,
+    'Fall of a typical speaker, over the gap: reversed in pieces': 0.757, 'Fall of a typical speaker, over the gap: spectrum inverted': 0.973,
+    'Fall of a typical speaker, over the gap: rhythm only': 1.005, 'Mean move of a speaker, over the gap: household noise': 0.144,
+    'Sentences still scored: household noise': 1.0, 'Largest move of a speaker, points: household noise': 5.946,
+    'Mean move of a speaker, over the gap: room': 0.086, 'Sentences still scored: room': 1.0,
+    'Largest move of a speaker, points: room': 5.411, 'Mean move of a speaker, over the gap: band limit': 0.023,
+    'Sentences still scored: band limit': 1.0, 'Largest move of a speaker, points: band limit': 0.903,
+    'Largest move of a speaker, points: quieter': 0.066, 'Largest move of a speaker, points: DC offset': 0.07,
+    'Largest move of a speaker, points: mains buzz': 5.375, 'Largest move of a speaker, points: quiet room': 1.899,
+    Typical sentences called severe in a quiet room: 0.08, Healthy accented speakers rated typical: 0.963,
+    Healthy sentences in unseen languages rated moderate or severe: 0.002, Healthy controls of Parkinson's rated moderate or severe: 0.0,
+    'AUC of speakers, Parkinson''s against elderly controls': 0.875, Steps of slurring that lower the speaker's score: 0.875,
+    'Deviation between two sets of ten sentences, over the gap': 0.165, 'Largest difference between one speaker''s sessions, points': 2.087,
+    Noise and music clips scored: 0.034, Pauses of clips scored: 0.009, Held vowels scored: 0.0,
+    Syllable drills scored: 0.154, Severe sentences scored: 1.0, Severe words scored: 0.877,
+    Sentences scored when buried: 0.552, Typical sentences called severe when buried: 0.036,
+    Sentences scored when clipped: 0.0, Typical sentences called severe when clipped: 0.0}

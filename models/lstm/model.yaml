@@ -99,4 +99,28 @@ training:
     corpus: torgo
     speakers: [F03, FC02, M04, M05, MC01]
     floor: 66.9
-results: {}
+results:
+  validity: {'Speaker r with severity, sentences': 0.908, 'Speaker r with severity, words': 0.887,
+    'The same r from words per second alone, sentences': 0.934, 'The same r from words per second alone, words': 0.585,
+    'AUC of one sentence, typical against moderate or severe': 0.98, 'The gap: points from typical to severe speakers': 25.549,
+    Typical speakers rated moderate or severe: 0.0, Severe speakers rated typical or mild: 0.0,
+    Severe speakers whose words rate typical: 0.0, 'Mean move of a speaker, over the gap: slower': 0.129,
+    'Largest move of a severity group, points: slower': 10.093, 'Mean move of a speaker, over the gap: faster': 0.221,
+    'Largest move of a severity group, points: faster': 16.113, 'Mean move of a speaker, over the gap: paused': 0.079,
+    'Largest move of a severity group, points: paused': 2.263, 'Fall of a typical speaker, over the gap: backwards': 0.026,
+    'Fall of a typical speaker, over the gap: reversed in pieces': 0.017, 'Fall of a typical speaker, over the gap: spectrum inverted': 0.994,
+    'Fall of a typical speaker, over the gap: rhythm only': 1.0, 'Mean move of a speaker, over the gap: household noise': 0.083,
+    'Sentences still scored: household noise': 1.0, 'Largest move of a speaker, points: household noise': 7.815,
+    'Mean move of a speaker, over the gap: room': 0.068, 'Sentences still scored: room': 0.984,
+    'Largest move of a speaker, points: room': 3.455, 'Mean move of a speaker, over the gap: band limit': 0.037,
+    'Sentences still scored: band limit': 1.0, 'Largest move of a speaker, points: band limit': 2.135,
+    'Largest move of a speaker, points: quieter': 0.11, 'Largest move of a speaker, points: DC offset': 0.025,
+    'Largest move of a speaker, points: mains buzz': 5.935, 'Largest move of a speaker, points: quiet room': 0.658,
+    Typical sentences called severe in a quiet room: 0.02, Healthy accented speakers rated typical: 0.926,
+    Healthy sentences in unseen languages rated moderate or severe: 0.004, Healthy controls of Parkinson's rated moderate or severe: 0.0,
+    'AUC of speakers, Parkinson''s against elderly controls': 0.958, Steps of slurring that lower the speaker's score: 0.833,
+    'Deviation between two sets of ten sentences, over the gap': 0.11, 'Largest difference between one speaker''s sessions, points': 0.817,
+    Noise and music clips scored: 0.034, Pauses of clips scored: 0.009, Held vowels scored: 0.0,
+    Syllable drills scored: 0.308, Severe sentences scored: 0.989, Severe words scored: 0.877,
+    Sentences scored when buried: 0.552, Typical sentences called severe when buried: 0.036,
+    Sentences scored when clipped: 0.0, Typical sentences called severe when clipped: 0.0}

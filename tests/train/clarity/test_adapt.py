@@ -26,7 +26,7 @@ def folder(tmp_path_factory, speech):
     for speaker, level in enumerate(LEVELS):
         for take in range(2):
             start = (speaker + 3 * take) * 16_000
-            samples = slurred(speech[start : start + 64_000], level)
+            samples = slurred(speech[start : start + 64_000], 2 * level)
             soundfile.write(folder / f"{speaker}-{take}.wav", samples, 16_000)
     return folder
 

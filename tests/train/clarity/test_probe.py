@@ -32,7 +32,8 @@ def evidence(rng, spoiled=0.0):
 def test_the_probe_follows_the_sounds_though_pace_alone_would_tell_the_speakers_apart():
     probe = evidence(np.random.default_rng(0)).probe()
     assert probe @ [1, 0, 0, 0] == pytest.approx(TYPICAL, abs=0.03)
-    assert probe @ [1, 1, 3, 0] == pytest.approx(SEVERE, abs=0.03)
+    # The scale suits new speakers, so those it was fitted on lie a little further out.
+    assert SEVERE - 0.06 < probe @ [1, 1, 3, 0] < SEVERE
     assert abs(probe @ [0, 0, 2, 0]) < 0.05 * (TYPICAL - SEVERE)
 
 

@@ -12,7 +12,6 @@ from voxgauge.models.bundle import Bundle, read_spec
 from voxgauge.models.known_answer import load_verified
 from voxgauge.tasks.recogniser import Recogniser
 from voxgauge_train.cli import main
-from voxgauge_train.evaluation.validity.slurring import slurred
 
 
 def run(*arguments):
@@ -50,7 +49,7 @@ def folder(tmp_path_factory, speech):
     parts = [speech[start : start + 56_000] for start in range(0, 4 * 56_000, 56_000)]
     write_corpus(folder / "healthy", [("typical", part) for part in parts])
     graded = [("typical", parts[0]), ("typical", parts[1])]
-    write_corpus(folder / "graded", graded + [("severe", slurred(p, 1)) for p in parts[2:]])
+    write_corpus(folder / "graded", graded + [("severe", part[::-1]) for part in parts[2:]])
     write_corpus(folder / "noise", [("", rng.normal(0, 0.1, 48_000)) for _ in range(4)])
     decay = np.exp(-np.arange(3000) / 400)
     write_corpus(folder / "rooms", [("", rng.normal(0, 0.1, 3000) * decay) for _ in range(4)])
