@@ -34,17 +34,16 @@ def first(paths, seconds):
     return clips
 
 
-def play(clips):
+def play(clips, task):
     scorer.reset()
+    scorer.set_task(task)
     return scorer.push(np.concatenate(clips)) + scorer.flush()
 
 
 def enrol(clips):
-    scorer.reset()
-    scorer.set_task(None)
     scorer.set_profile(None)
     scorer.collect(enrolment := Enrolment())
-    play(clips)
+    play(clips, None)
     scorer.collect(None)
     try:
         scorer.set_profile(Profile(voiceprint=enrolment.finish(microphone="file")))
@@ -77,33 +76,33 @@ def sentences(parts):
     return [path for key in sorted(parts) if key[1] == "sentence" for path in parts[key]]
 
 
-def enrolled(speakers):
+def enrolled(speakers, task):
+    print("In a session" if task else "Outside a session")
     print("speaker  own words  later sessions  words, one a file  strangers out  in conversation")
     for name, parts in speakers.items():
         session = min(session for session, kind in parts if kind == "sentence")
         if not enrol(first(parts[session, "sentence"], 90)):
             continue
         words = first(parts[session, "word"], 70)
-        later = [kept(play(first(parts[key], 50))) for key in parts if key[0] > session]
-        singly = kept([result for word in words[:20] for result in play([word])])
+        later = [kept(play(first(parts[key], 50), task)) for key in parts if key[0] > session]
+        singly = kept([result for word in words[:20] for result in play([word], task)])
         others = [first(sentences(each), 25) for other, each in speakers.items() if other != name]
-        out = 1 - np.mean([kept(play(each)) for each in others])
+        out = 1 - np.mean([kept(play(each, task)) for each in others])
         own = first(sentences(parts)[::-1], 40)
         turns = [clip for pair in zip(others, own, strict=False) for clip in (pair[0][0], pair[1])]
         ends_s = np.cumsum([len(clip) for clip in turns]) / RATE
         heard = defaultdict(list)
-        for result in play(turns):
+        for result in play(turns, task):
             heard[np.searchsorted(ends_s, result.offset_s - 0.75) % 2].append(result)
         print(
-            f"{name:8} {kept(play(words)):9.0%}  {min(later, default=np.nan):14.0%} {singly:18.0%}"
-            f" {out:14.0%}  {kept(heard[1]):.0%} kept, {1 - kept(heard[0]):.0%} out"
+            f"{name:8} {kept(play(words, task)):9.0%}  {min(later, default=np.nan):14.0%}"
+            f" {singly:18.0%} {out:14.0%}"
+            f"  {kept(heard[1]):.0%} kept, {1 - kept(heard[0]):.0%} out"
         )
 
 
 def outcome(clips, task="speech"):
-    scorer.reset()
-    scorer.set_task(task)
-    play(clips)
+    play(clips, task)
     return scorer.outcome()
 
 
@@ -155,7 +154,8 @@ def main():
     parser.add_argument("--only", choices=["enrolled", "not-enrolled", "exercises"])
     arguments = parser.parse_args()
     if arguments.only in (None, "enrolled"):
-        enrolled(torgo(arguments.torgo))
+        for task in ("speech", None):
+            enrolled(torgo(arguments.torgo), task)
     if arguments.only in (None, "not-enrolled"):
         not_enrolled(torgo(arguments.torgo))
     if arguments.only in (None, "exercises"):

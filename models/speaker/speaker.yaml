@@ -35,7 +35,7 @@ network:
       0.18475, 0.02943, 0.1667, -0.04826, -0.0542, -0.0099, -0.09108, 0.07319, 0.02811,
       -0.03012, -0.09799, -0.01246, -0.03101, 0.04746, -0.01089]
   tolerance: 0.05
-threshold: 0.43
+threshold: 0.42
 space_sha256: afe2f0ee5ca9d96200192e7c5cca6eba6656a41d3c810656ee216ce7ce5175f5
 training:
   corpora: [librispeech, speechocean]
@@ -44,10 +44,6 @@ training:
   seed: 0
 results:
   model: clarity
-  unseen_calm: {enrolments: 48, could_not_enrol: 3, user_kept: 0.995, others_rejected: 0.576,
-    slurred_kept: 0.999, impaired_kept: 0.994}
-  unseen_lively: {enrolments: 47, could_not_enrol: 4, user_kept: 0.969, others_rejected: 0.464}
-  unseen_moved: {enrolments: 49, could_not_enrol: 2, user_kept: 0.814, others_rejected: 0.933}
-  later_session: {enrolments: 9, could_not_enrol: 0, user_kept: 0.951, others_rejected: 0.651}
-  later_session_and_microphone: {enrolments: 4, could_not_enrol: 0, user_kept: 0.942,
-    others_rejected: 0.649}
+  unseen_calm: {enrolments: 48, could_not_enrol: 3, user_kept: 0.97, others_rejected: 0.9,
+    slurred_kept: 0.97, impaired_kept: 0.86, user_kept_in_a_session: 0.99, others_rejected_in_a_session: 0.88,
+    slurred_kept_in_a_session: 0.98, impaired_kept_in_a_session: 0.96}

@@ -19,12 +19,23 @@ _STEPS_FOR_A_CHECK = 12
 # One second of speech is weak evidence, so earlier seconds count too, as far as they sound like it.
 _MOST_KEPT = 0.94
 # The cosine at which the same speaker is as likely as another, and the log odds for each unit more.
-_EVEN_COSINE, _ODDS_PER_COSINE = 0.43, 22.0
-_ODDS_IN_A_TURN, _ODDS_AFTER_A_GAP = 3.5, 0.5
+_EVEN_COSINE, _ODDS_PER_COSINE = 0.39, 17.0
+_ODDS_IN_A_TURN, _ODDS_AFTER_A_GAP = 5.0, -0.2
 # A word says little about its speaker, so it is allowed this much, which shrinks as more is heard.
-_ALLOWANCE, _HALF_ALLOWED_AT = 0.5, 0.8
-# A voice that agreed closely with itself at enrolment is held to a higher standard.
-_STRICTNESS, _USUAL_AGREEMENT = 0.3, 0.7
+_ALLOWANCE, _HALF_ALLOWED_AT = 0.7, 1.0
+# Seconds that scatter understate their speaker's cosine, so it is raised by up to this share.
+_SCATTER_ALLOWANCE = 0.44
+# The room and the microphone are in every vector. Where they are the voiceprint's, strangers come
+# nearer to it, and the user nearer still. So the standard follows the level that the best voice in
+# this stream has reached: by these shares a second, upwards and downwards.
+_RISE, _FALL = 0.6, 0.01
+# The least level. Outside a session anyone may be talking, and losing some speech costs little.
+_LEVEL_IN_A_SESSION, _LEVEL_OUTSIDE = 0.69, 0.77
+# The match is the level's excess. It is capped, or a steady voice would outrun its own standard.
+_UNMATCHED_LEVEL, _BEST_MATCH = 0.54, 0.3
+# Each unit of match asks this much more likeness to the voiceprint, and to the earlier seconds.
+_STANDARD_PER_MATCH, _EVEN_PER_MATCH = 1.8, 0.86
+# Whoever reads the prompt on the user's device is most likely the user.
 _PROMPTED_TRUST = 0.12
 # A vowel or a syllable must have this cosine, and more for each semitone beyond the usual few.
 _SOUND_COSINE, _USUAL_SEMITONES, _COSINE_PER_SEMITONE = -0.03, 5.0, 0.07
@@ -42,15 +53,13 @@ class SpeakerCheck:
         self._encoder, self.threshold = encoder, encoder.spec.threshold
         known = [voiceprint, *([lately] if lately and encoder.made(lately) else [])]
         self._voices = unit(encoder.space.place([each.embedding for each in known]))
-        self._standard = _STRICTNESS * (math.hypot(*voiceprint.embedding) - _USUAL_AGREEMENT)
         self._pitch_hz = known[-1].pitch_hz
-        # Whoever reads the prompt on the user's device is most likely the user.
-        self.prompted = False
         self.task: Task | None = None
         self.reset()
 
     def reset(self) -> None:
         self._heard, self._weight = np.zeros_like(self._voices[0]), 0.0
+        self._level = self._likeness = 0.0
         self._checked_until = -WINDOW_STEPS
 
     def can_judge(self, speaking: NDArray[np.bool_], uncounted_steps: int, hop_steps: int) -> bool:
@@ -71,11 +80,10 @@ class SpeakerCheck:
         gap = int(new[0]) - checked if len(new) == len(turn) else 0
         if len(new) >= _STEPS_FOR_A_CHECK or gap >= _TURN_GAP or not self._weight:
             chunk = turn[-CHUNK_STEPS:]
-            self._add(window[chunk], _ODDS_AFTER_A_GAP if gap >= _TURN_GAP else _ODDS_IN_A_TURN)
+            vector = self._encoder.embed_steps(window[chunk])
+            self._hear(vector, len(chunk) / CHUNK_STEPS, after_a_gap=gap >= _TURN_GAP)
             self._checked_until = now - WINDOW_STEPS + int(chunk[-1]) + 1
-        known = self._weight / (self._weight + _HALF_ALLOWED_AT)
-        standard = self._standard - _PROMPTED_TRUST * (self.prompted or self.task == "reading")
-        return self._cosine(self._heard) + _ALLOWANCE * (1 - known) - standard * known
+        return self._likeness
 
     def could_hold(self, vowel: Vowel, steps: Floats) -> bool:
         """For a vowel that nobody asked for, given its latest steps."""
@@ -93,16 +101,34 @@ class SpeakerCheck:
     def _cosine(self, placed: Floats) -> float:
         return float((self._voices @ unit(placed)).max())
 
-    def _add(self, speech: Floats, log_odds: float) -> None:
-        """`log_odds` that the same person is still speaking, before this is heard."""
-        vector = self._encoder.space.place(self._encoder.embed_steps(speech))
-        weight, cosine = len(speech) / CHUNK_STEPS, float(unit(vector) @ unit(self._heard))
-        # Short pieces of one voice are less alike than long ones.
-        even = _EVEN_COSINE * weight**0.3 * math.sqrt(self._weight / (self._weight + 1.5))
-        log_odds += weight * _ODDS_PER_COSINE * (cosine - even)
-        kept = _MOST_KEPT**weight / (1 + math.exp(-log_odds))
-        self._heard = kept * self._heard + weight * vector
+    def _hear(self, vector: Floats, weight: float, *, after_a_gap: bool) -> None:
+        """`weight` is the share of a whole chunk that made the vector."""
+        level = max(self._level, _LEVEL_IN_A_SESSION if self.task else _LEVEL_OUTSIDE)
+        match = min(level - _UNMATCHED_LEVEL, _BEST_MATCH)
+        newest = self._encoder.space.place(vector)
+        kept = self._share_kept(newest, weight, match, after_a_gap)
+        self._heard = kept * self._heard + weight * newest
         self._weight = kept * self._weight + weight
+
+        cosine, known = self._cosine(self._heard), self._weight / (self._weight + _HALF_ALLOWED_AT)
+        scatter = 1 - float(np.linalg.norm(self._heard)) / self._weight
+        standard = _STANDARD_PER_MATCH * match - _PROMPTED_TRUST * (self.task == "reading")
+        self._likeness = (
+            cosine * (1 + _SCATTER_ALLOWANCE * scatter)
+            + _ALLOWANCE * (1 - known)
+            - standard * known
+        )
+        rate = _RISE if cosine > level else _FALL * known
+        self._level = level + rate * weight * (cosine - level)
+
+    def _share_kept(self, newest: Floats, weight: float, match: float, after_a_gap: bool) -> float:
+        """Of the earlier seconds: next to nothing if they were another person's."""
+        # Short pieces of one voice are less alike than long ones.
+        shortness = weight**0.3 * math.sqrt(self._weight / (self._weight + 1.5))
+        even = (_EVEN_COSINE + _EVEN_PER_MATCH * match) * shortness
+        log_odds = _ODDS_AFTER_A_GAP if after_a_gap else _ODDS_IN_A_TURN
+        log_odds += weight * _ODDS_PER_COSINE * (float(unit(newest) @ unit(self._heard)) - even)
+        return float(_MOST_KEPT**weight / (1 + math.exp(-log_odds)))
 
 
 def _last_turn(places: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 import soundfile
 from support.voices import RATE, in_a_room, larger_speaker, vowel
@@ -41,6 +42,7 @@ def test_score_uses_an_enrolment_and_a_calibration_only_when_asked(run_voxgauge)
     [
         (["enroll", "--input", "ah.wav"], "enrolling needs 10 s"),
         (["enroll", "--input", "absent.wav"], "absent.wav"),
+        (["enroll", "--from-practice"], "needs 20 s of one voice"),
         (["calibrate", "--input", "ah.wav"], "--db-spl"),
         (["score", "me.wav", "--profile"], "has no profile"),
     ],
@@ -53,3 +55,12 @@ def test_what_cannot_be_done_gets_one_line_and_saves_nothing(
     assert done.returncode
     assert cause in error
     assert not list(tmp_path.rglob("profile*"))
+
+
+def test_the_voice_of_an_import_can_be_enrolled_afterwards(run_voxgauge, speech):
+    soundfile.write("long.wav", np.tile(speech, 2), RATE)
+    assert run_voxgauge("import", "long.wav", "--recorded-at", "2025-03-01").returncode == 0
+    assert run_voxgauge("enroll", "--from-practice").stdout.startswith("Enrolled")
+    done = run_voxgauge("score", "me.wav", "other.wav", "--json", "--profile")
+    reasons = [json.loads(line)["reason"] for line in done.stdout.splitlines()]
+    assert reasons == [None, "other_speaker"]

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -15,6 +16,8 @@ from voxgauge.speaker.enrolment import Enrolment
 from voxgauge.voice.totals import MeasureTally
 
 SPLIT = 17 * RATE
+PROMPT = "Thank you for listening."
+NEAR = 1.13
 
 
 def enrolled(samples):
@@ -131,3 +134,35 @@ def test_a_voiceprint_stored_by_the_first_release_still_works(speech, tmp_path):
     scorer = Scorer(include_declined=True, profile=Profile.load(tmp_path))
     assert seconds(hear(scorer, speech[SPLIT:]), "other_speaker") == 0
     assert seconds(hear(scorer, larger_speaker(speech[SPLIT:])), None) == 0
+
+
+def likenesses(profile, samples, **options):
+    results = hear(Scorer(include_declined=True, profile=profile, **options), samples)
+    return np.array([each.likeness for each in results if each.likeness is not None])
+
+
+def test_a_session_is_trusted_more_than_everyday_speech_and_a_reading_most(profile, speech):
+    deeper = soxr.resample(speech[SPLIT:], RATE * 0.9, RATE)
+    everyday, session, reading = (
+        likenesses(profile, deeper, **options)
+        for options in ({}, {"task": "speech"}, {"task": "reading", "prompt": PROMPT})
+    )
+    assert everyday[-1] + 0.05 < session[-1] < reading[-1] - 0.05
+
+
+def test_a_reading_by_plainly_another_person_is_still_not_scored(profile, speech):
+    scorer = Scorer(include_declined=True, profile=profile, task="reading", prompt=PROMPT)
+    results = hear(scorer, larger_speaker(speech[SPLIT:]))
+    assert seconds(results, "other_speaker") > 3 * max(seconds(results, None), 1)
+
+
+def test_a_near_voice_passes_alone_but_not_once_the_user_has_been_heard(profile, speech):
+    """As for a partner in the user's room, whom the room brings nearer to the voiceprint."""
+    near = np.pad(soxr.resample(speech[SPLIT:], RATE * NEAR, RATE), RATE)
+    scorer = Scorer(include_declined=True, profile=profile, task="speech")
+    alone = hear(scorer, near)
+    scorer.push(np.pad(speech[:SPLIT], (0, 2 * RATE)))
+    after_the_user = hear(scorer, near)
+    assert seconds(alone, None) > 3 * seconds(alone, "other_speaker")
+    assert seconds(after_the_user, "other_speaker") > 2 * seconds(after_the_user, None)
+    assert seconds(hear(scorer, near), None) == seconds(alone, None)

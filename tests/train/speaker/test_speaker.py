@@ -5,7 +5,7 @@ import pytest
 import soundfile
 from support.voices import larger_speaker
 
-from voxgauge import BundleError
+from voxgauge import BundleError, Scorer
 from voxgauge.demo import RECORDING
 from voxgauge.speaker.encoder import FOLDER, Encoder, unit
 from voxgauge_train.data.augment import Acoustics
@@ -14,7 +14,8 @@ from voxgauge_train.speaker.build import export, fit
 from voxgauge_train.speaker.examples import Examples
 from voxgauge_train.speaker.network import joined
 from voxgauge_train.speaker.space import fit_space
-from voxgauge_train.speaker.voices import across_sessions, read_voices
+from voxgauge_train.speaker.trials import Trials
+from voxgauge_train.speaker.voices import Voice, across_sessions, read_voices
 
 
 def test_training_tells_voices_apart_and_the_export_agrees_at_any_gain(tmp_path):
@@ -64,3 +65,15 @@ def test_the_space_centres_the_vectors_and_a_damaged_one_is_refused(tmp_path):
     (folder / "space.npy").write_bytes(b"cut short")
     with pytest.raises(BundleError, match="damaged"):
         Encoder(folder).space.place(one)
+
+
+def test_trials_report_each_conversation_in_a_session_and_outside_one():
+    speech, encoder = load_audio(RECORDING), Encoder()
+    voices = [
+        Voice("demo", name, samples, samples[: 9 * 16_000])
+        for name, samples in (("a", speech), ("b", larger_speaker(speech).astype(np.float32)))
+    ]
+    trials = Trials(Scorer(include_declined=True), encoder)
+    figures = trials.as_recorded(voices, np.random.default_rng(0)).figures(encoder.spec.threshold)
+    for name in ("user_kept", "others_rejected"):
+        assert min(figures[name], figures[f"{name}_in_a_session"]) > 0.5

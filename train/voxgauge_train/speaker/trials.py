@@ -10,6 +10,7 @@ from scipy import signal
 
 from voxgauge.errors import AudioError
 from voxgauge.features import SAMPLE_RATE, Floats
+from voxgauge.measures import Task
 from voxgauge.profile import Profile
 from voxgauge.scoring.scorer import Scorer
 from voxgauge.speaker.encoder import Encoder
@@ -22,6 +23,7 @@ from voxgauge_train.evaluation.validity.slurring import slurred
 from voxgauge_train.speaker.voices import Voice
 
 _PASSED = 0.13
+_TASKS: dict[Task | None, str] = {None: "", "speech": "_in_a_session"}
 _LIVELY_TURNS = 3
 _GAP_S = (0.3, 1.2)
 _SNR_DB = (10, 30)
@@ -29,6 +31,7 @@ _SLURRING, _IMPAIRMENT = 0.75, 0.5
 _WORSENED_SAMPLES = 7 * SAMPLE_RATE
 
 Turn = tuple[str, Floats]
+Heard = tuple[float, float]
 Scene = Literal["calm", "lively", "moved"]
 
 
@@ -36,11 +39,12 @@ class Trials:
     """Each result's likeness and seconds of speech, by who spoke.
 
     That is `other`, `user`, or the user made worse: `slurred`, or `impaired` by a mix of symptoms.
+    Each conversation is heard twice: outside a session, and as one.
     """
 
     def __init__(self, scorer: Scorer, encoder: Encoder) -> None:
         self._scorer, self._encoder = scorer, encoder
-        self.heard: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
+        self.heard: defaultdict[tuple[str, Task | None], list[Heard]] = defaultdict(list)
         self.enrolled = self.refused = 0
 
     def in_rooms(
@@ -73,9 +77,9 @@ class Trials:
             self._play(user.enrolment, _conversation(user, voices, rng, _LIVELY_TURNS))
         return self
 
-    def passed(self, who: str, threshold: float) -> float:
+    def passed(self, who: str, threshold: float, task: Task | None = None) -> float:
         """The share of their speech that is taken for the user's."""
-        likeness, seconds = np.array(self.heard[who]).T
+        likeness, seconds = np.array(self.heard[who, task]).T
         return float(np.average(likeness >= threshold, weights=seconds))
 
     def threshold(self) -> float:
@@ -84,19 +88,18 @@ class Trials:
         return float(next((at for at in candidates if self.passed("other", at) <= _PASSED), 1))
 
     def figures(self, threshold: float) -> dict[str, float]:
-        figures = {
-            "enrolments": self.enrolled,
-            "could_not_enrol": self.refused,
-            "user_kept": round(self.passed("user", threshold), 3),
-            "others_rejected": round(1 - self.passed("other", threshold), 3),
-        }
-        for who in ("slurred", "impaired"):
-            if who in self.heard:
-                figures[f"{who}_kept"] = round(self.passed(who, threshold), 3)
+        figures: dict[str, float] = {"enrolments": self.enrolled, "could_not_enrol": self.refused}
+        for who, task in self.heard:
+            passed = self.passed(who, threshold, task)
+            name, share = (
+                ("others_rejected", 1 - passed) if who == "other" else (f"{who}_kept", passed)
+            )
+            figures[name + _TASKS[task]] = round(share, 3)
         return figures
 
     def _play(self, enrolment_samples: Floats, turns: Sequence[Turn]) -> None:
         scorer, enrolment = self._scorer, Enrolment(self._encoder)
+        scorer.set_task(None)
         scorer.set_profile(None)
         scorer.collect(enrolment)
         scorer.push(enrolment_samples)
@@ -109,13 +112,19 @@ class Trials:
             return
         self.enrolled += 1
         scorer.set_profile(profile, encoder=self._encoder)
+        for task in _TASKS:
+            self._converse(turns, task)
+
+    def _converse(self, turns: Sequence[Turn], task: Task | None) -> None:
+        scorer = self._scorer
         scorer.reset()
+        scorer.set_task(task)
         ends_s = np.cumsum([len(samples) for _, samples in turns]) / SAMPLE_RATE
         for result in scorer.push(np.concatenate([each for _, each in turns])) + scorer.flush():
             if result.likeness is not None and result.reason in (None, "other_speaker"):
                 # Each turn ends in silence, which a result may come in.
                 who, _ = turns[int(np.searchsorted(ends_s, result.offset_s - result.speech_s / 2))]
-                self.heard[who].append((result.likeness, result.speech_s))
+                self.heard[who, task].append((result.likeness, result.speech_s))
 
 
 def _in_a_room(
