@@ -44,6 +44,8 @@ training:
   seed: 0
 results:
   model: clarity
-  unseen_calm: {enrolments: 48, could_not_enrol: 3, user_kept: 0.97, others_rejected: 0.9,
-    slurred_kept: 0.97, impaired_kept: 0.86, user_kept_in_a_session: 0.99, others_rejected_in_a_session: 0.88,
-    slurred_kept_in_a_session: 0.98, impaired_kept_in_a_session: 0.96}
+  unseen_calm: {enrolments: 48, could_not_enrol: 3, user_kept: 0.965, others_rejected: 0.904,
+    slurred_kept: 0.972, impaired_kept: 0.863, user_kept_in_a_session: 0.989, others_rejected_in_a_session: 0.883,
+    slurred_kept_in_a_session: 0.981, impaired_kept_in_a_session: 0.957}
+  unseen_lively: {enrolments: 47, could_not_enrol: 4, user_kept: 0.919, others_rejected: 0.72,
+    user_kept_in_a_session: 0.959, others_rejected_in_a_session: 0.626}
