@@ -108,7 +108,7 @@ class SpeechScorer:
     def collect(self, collector: Collector | None) -> None:
         self._collector = collector
         if self._speaker:
-            self._speaker.prompted = bool(self.task and self.task.name == "reading")
+            self._speaker.task = self.task.name if self.task else None
         for model in self._models:
             checked = collector is None and "other_speaker" in model.spec.gates
             model.speaker = self._speaker if checked else None
