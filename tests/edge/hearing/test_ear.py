@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+import soxr
 from ai_edge_litert.tools import flatbuffer_utils
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,8 +14,10 @@ from voxgauge.errors import BundleError, SettingsError
 from voxgauge.hearing import GRADES, Ear
 from voxgauge.hearing.level import full_scale_for
 from voxgauge.models.bundle import Bundle
+from voxgauge.scoring.verdict import Tally
 
 RATE = 16_000
+FAINT_VOICE = pytest.mark.xfail(reason="the model misses about half of the voices 15 dB down")
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +58,34 @@ def test_the_score_rises_with_the_snr_and_buried_speech_has_one(ear, sentence):
     assert all(lower < higher for lower, higher in pairwise(scores))
     assert scores[0] < 10
     assert scores[-1] > 90
+
+
+def other_voices(speech, count, length):
+    """The demo's later sentences, each at another pitch and pace."""
+    rng, mixed = np.random.default_rng(0), np.zeros(length, np.float32)
+    for speed in np.linspace(0.78, 1.25, count):
+        voice = soxr.resample(speech[5 * RATE :], speed * RATE, RATE)
+        mixed += np.resize(np.roll(voice, rng.integers(len(voice))), length)
+    return mixed / mixed.std()
+
+
+@pytest.mark.parametrize("snr_db", [pytest.param(-15, marks=FAINT_VOICE), -5, 0, 5])
+def test_two_talkers_are_declined_unless_the_louder_is_asked_for(bundle, speech, sentence, snr_db):
+    rival = other_voices(speech, 1, len(sentence)) * 10 ** (-snr_db / 20)
+    samples = 0.01 * (sentence / sentence.std() + rival)
+    declined, louder = (
+        Tally(bundle.spec.scale, results(Ear(bundle, target=target), samples)).verdict()
+        for target in (None, "louder")
+    )
+    assert (declined.score, declined.reason) == (None, "two_voices")
+    assert declined.unscored_s["two_voices"] > 2
+    assert louder.score > 0
+
+
+@pytest.mark.parametrize("snr_db", [-5, 5, 15])
+def test_one_talker_in_babble_is_scored(ear, speech, sentence, snr_db):
+    babble = other_voices(speech, 8, len(sentence)) * 10 ** (-snr_db / 20)
+    assert score(ear, 0.01 * (sentence / sentence.std() + babble)) is not None
 
 
 def test_clipped_speech_is_scored_and_lower(ear, sentence):
