@@ -1,7 +1,7 @@
 """Hears real speakers of known severity as they are, and under each of several changes."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ from voxgauge_train.clarity.reader import Reader
 from voxgauge_train.data.augment import Acoustics, channel, synthetic
 from voxgauge_train.data.corpora import Clip, load_audio
 from voxgauge_train.data.simulate import delivery, garble
-from voxgauge_train.evaluation.validity.conditions import quiet_room, with_noise
+from voxgauge_train.evaluation.validity.conditions import Condition, quiet_room, with_noise
 
 PLAIN, BACKWARDS, BLURRED = "plain", "backwards", "blurred"
 # Of each speaker, so many are heard plainly, and so many of those under every change.
@@ -28,12 +28,16 @@ def _coloured(samples: Floats, acoustics: Acoustics, rng: Generator) -> np.ndarr
     return np.asarray(fft.irfft(spectrum * channel.microphone_response(rng, len(spectrum)), size))
 
 
-CHANGES: dict[str, Callable[[Floats, Acoustics, Generator], np.ndarray]] = {
-    "slower": lambda x, _, rng: delivery.retimed(x, rng.uniform(0.55, 0.7), rng.integers(140, 500)),
-    "much_slower": lambda x, _, rng: delivery.retimed(
-        x, rng.uniform(0.4, 0.5), rng.integers(140, 500)
-    ),
-    "faster": lambda x, _, rng: delivery.retimed(x, rng.uniform(1.3, 1.5), rng.integers(140, 500)),
+def _paced(lowest: float, highest: float) -> Condition:
+    return lambda x, _, rng: delivery.retimed(
+        x, rng.uniform(lowest, highest), int(rng.integers(140, 500))
+    )
+
+
+CHANGES: dict[str, Condition] = {
+    "slower": _paced(0.55, 0.7),
+    "much_slower": _paced(0.4, 0.5),
+    "faster": _paced(1.3, 1.5),
     "drawn_out": lambda x, _, rng: delivery.drawn_out(x, rng),
     "paused": lambda x, _, rng: delivery.with_pauses(x, rng),
     "noise": lambda x, a, rng: with_noise(x, a.noise(len(x), rng), rng.uniform(7, 15)),

@@ -83,7 +83,7 @@ def fit_head(
     others = np.repeat(np.arange(len(owner)), (kinds[owner] != Kind.READ) * (1 + 2 * declined))
     batches, losses = tape.batches(kinds == Kind.READ, _READ_FRAMES, rng), []
     for done, chosen in zip(progress, batches, strict=False):
-        read = [np.arange(edges[each], edges[each + 1]) for each in chosen]
+        read = [np.arange(edges[each], edges[each + 1]) for each in chosen.tolist()]
         windows = np.concatenate([*read, others[rng.integers(len(others), size=_OTHER_WINDOWS)]])
         heard = encoded.heard(network, windows)
         pieces = heard.phones[:-_OTHER_WINDOWS].split([len(each) for each in read])

@@ -24,8 +24,8 @@ def phone_loss(
     return functional.ctc_loss(
         logits.float().log_softmax(2).transpose(0, 1),
         torch.from_numpy(np.concatenate(phones).astype(np.int64)).to(logits.device),
-        tuple(tokens) or (logits.shape[1],) * len(phones),
-        tuple(map(len, phones)),
+        torch.tensor(tokens or [logits.shape[1]] * len(phones)),
+        torch.tensor([len(each) for each in phones]),
         zero_infinity=True,
     )
 

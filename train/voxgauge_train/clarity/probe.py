@@ -79,7 +79,8 @@ class Evidence:
                 for (speaker, label), own in sentences.groupby(["speaker", "label"])
                 if speaker not in without
             ]
-            slope, typical = np.polyfit(*np.transpose(pairs), 1)
+            impairments, answers = np.transpose(pairs)
+            slope, typical = np.polyfit(impairments, answers, 1)
         gain = (SEVERE - TYPICAL) / slope
         weights = gain * self.direction(without)
         weights[0] += TYPICAL - gain * typical
@@ -137,8 +138,8 @@ def _speaker_sums(graded: Graded, weights: Penalties) -> dict[str, np.ndarray]:
                 moves = pd.DataFrame(graded.rows[changed.index] - graded.rows[before])
                 drifts = moves.groupby(changed.change.to_numpy()).mean()
                 if BLURRED in drifts.index:
-                    blur, weight = drifts.loc[[BLURRED]].to_numpy(), share**2 * weights.blurred
-                    total += _sums(blur, _BLURRED_IMPAIRMENT, np.array([weight]), offset=False)
+                    blur, cost = drifts.loc[[BLURRED]].to_numpy(), share**2 * weights.blurred
+                    total += _sums(blur, _BLURRED_IMPAIRMENT, np.array([cost]), offset=False)
                     drifts = drifts.drop(BLURRED)
                 each = np.where(drifts.index.isin(_PACES), weights.pace, 1) / len(drifts)
                 total += _sums(drifts.to_numpy(), 0, share**2 * weights.drift * each, offset=False)

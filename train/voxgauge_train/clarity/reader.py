@@ -1,6 +1,7 @@
 """What a bundle's last layer reads from a recording, heard through the runtime."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from voxgauge.scoring.verdict import Tally
 
 
 class _Overheard(Interpreted):
-    def __init__(self, content: bytes, latest: dict[str, np.ndarray]) -> None:
+    def __init__(self, content: bytes | Path, latest: dict[str, np.ndarray]) -> None:
         super().__init__(content)
         self._latest = latest
 
@@ -27,8 +28,8 @@ class Reader:
     def __init__(self, bundle: Bundle) -> None:
         self._spec, latest = bundle.spec, dict[str, np.ndarray]()
 
-        class Overhearing(Backend):
-            def open(self, content: bytes) -> Any:
+        class Overhearing(Backend, frozen=True):
+            def open(self, content: bytes | Path) -> Any:
                 return _Overheard(content, latest)
 
         self._latest = latest

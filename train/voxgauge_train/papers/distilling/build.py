@@ -100,8 +100,8 @@ def write_student(
         history, [], [*shared, kernel[:, :-1], bias[:-1]], [kernel[:, -1:], bias[-1:]]
     )
     chosen = np.linspace(0, len(tape.records) - 1, _CALIBRATION_RECORDINGS).astype(int)
-    frames = tape.cut(chosen, 192, tape.onsets[chosen] - 8, np.ones(len(chosen)))
-    frames = frames[:, :, :SPEAKING].cpu().numpy()
+    cut = tape.cut(chosen, 192, tape.onsets[chosen] - 8, np.ones(len(chosen)))
+    frames = cut[:, :, :SPEAKING].cpu().numpy()
     if recipe.front_end.cepstra:
         frames = frames @ cepstral_transform(recipe.front_end)
     run.save_calibration(list(frames))

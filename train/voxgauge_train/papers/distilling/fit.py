@@ -50,7 +50,8 @@ def fit(
         with torch.autocast(device().type, torch.bfloat16):
             logits = student(_as_another_voice(heard[:, :, :SPEAKING]))
         losses = _losses(logits.float(), heard, *torch.tensor(facts, device=device()).float())
-        optimiser.step(sum(losses[name] * each for name, each in _LOSS_WEIGHTS.items()), done)
+        weighted = [losses[name] * each for name, each in _LOSS_WEIGHTS.items()]
+        optimiser.step(torch.stack(weighted).sum(), done)
         if done >= reported + 0.2:
             reported = done
             report(f"{done:.0%}: " + ", ".join(f"{n} {x.item():.3f}" for n, x in losses.items()))

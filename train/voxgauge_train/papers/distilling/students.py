@@ -4,6 +4,8 @@ Each takes log-mel frames shaped (recordings, frames, bands), and gives for each
 the classes and one more, for an exercise. `final_weights` are laid out as `architectures` has them.
 """
 
+from typing import Any
+
 import torch
 from torch import nn
 from torch.nn import functional
@@ -41,6 +43,8 @@ class Cnn(nn.Module):
 
     def final_weights(self) -> list[Floats]:
         weights = []
+        layer: Any
+        norm: Any
         for layer, norm in zip(self.layers, self.norms, strict=True):
             gain = norm.weight / (norm.running_var + norm.eps).sqrt()
             kernel = layer.weight.permute(2, 3, 1, 0) if layer.weight.ndim == 4 else layer.weight.T
@@ -55,7 +59,7 @@ class Lstm(nn.Module):
         super().__init__()
         transform = cepstral_transform(self.front_end) * feature_scale(self.front_end)
         self.transform = nn.Buffer(torch.from_numpy(transform))
-        self.lstm = nn.LSTM(self.front_end.width, 128, batch_first=True)
+        self.lstm: Any = nn.LSTM(self.front_end.width, 128, batch_first=True)
         self.classes = nn.Linear(128, CLASSES + 1)
         with torch.no_grad():  # From the start, its units remember for 2 to 200 frames.
             spans = torch.empty(128).uniform_(0, 5.3)
