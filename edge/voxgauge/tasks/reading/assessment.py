@@ -26,6 +26,9 @@ _FEWEST_WORDS_FOR_A_RATE = 3
 # another sentence. How much is needed rises with the recogniser's confidence in what it heard.
 _CONFIDENCES = (0.68, 0.82)
 _FITS_NEEDED = (1.2, 1.9)
+# The more sounds there are for each phone, the better any text can be made to fit them.
+_SOUNDS_FOR_A_PHONE = (0.5, 2.0)
+_FITS_BY_CHANCE = (-0.25, 0.5)
 # In a single word, one wrong sound takes much of the score.
 _SHORT_PROMPT_SLACK = 4.0
 _SENTENCE_PHONES = 25
@@ -121,6 +124,7 @@ class Assessment:
         chances = np.array([sound.chances for sound in self._sounds])
         confidence = chances.max(axis=1).sum() / chances.sum()
         needed = np.interp(confidence, _CONFIDENCES, _FITS_NEEDED)
+        needed += np.interp(len(self._clear) / asked, _SOUNDS_FOR_A_PHONE, _FITS_BY_CHANCE)
         needed -= _SHORT_PROMPT_SLACK * max(0, 1 / asked - 1 / _SENTENCE_PHONES)
         reached = max(said)
         skipped = sum(self._lengths[word] for word in unread if word < reached)

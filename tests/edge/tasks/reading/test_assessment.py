@@ -79,6 +79,12 @@ def test_another_sentence_is_declined_and_leaves_nothing_behind():
     assert outcome.sounds_recognised is outcome.words is outcome.sounds is None
 
 
+def test_unclear_sounds_do_not_fit_the_prompt_by_their_number():
+    chance = np.random.default_rng(0)
+    babble = [list(chance.choice(PHONES, 2 * len(SAID))) for _ in range(20)]
+    assert {read(each, sureness=0.6).reason for each in babble} == {"off_prompt"}
+
+
 def test_speech_with_half_its_sounds_wrong_still_gets_its_figure():
     slurred = ["N" if number % 2 else phone for number, phone in enumerate(SAID)]
     assert read(slurred, sureness=0.6).sounds_recognised == pytest.approx(50, abs=5)
