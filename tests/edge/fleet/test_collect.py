@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from contextlib import closing
 
 import psycopg
 import pytest
 import soundfile
+from paho.mqtt.client import Client
 from paho.mqtt.publish import multiple
 from support.fleet import FleetBroker, state_message, summary_message
 from support.mosquitto import Mosquitto
@@ -13,6 +15,8 @@ from support.postgres import query
 from support.subscriber import Subscriber
 from support.waiting import wait_for
 
+from voxgauge.fleet.settings import load_collector_settings
+from voxgauge.fleet.subscription import Subscription
 from voxgauge.recordings import list_recordings, remove_recordings
 
 
@@ -90,6 +94,23 @@ topic voxgauge/+/command in 1 "" north/"""
         wait_for(lambda: device.messages("command", from_seq=1))
     wait_for_rows(url, [("a", 1), ("b", 1)])
     wait_for_rows(other, [("north/a", 2)])
+
+
+def test_a_packet_holds_at_most_eight_filters(mosquitto, monkeypatch):
+    sizes, subscribe = [], Client.subscribe
+
+    def counting(client, filters):
+        sizes.append(len(filters))
+        return subscribe(client, filters)
+
+    monkeypatch.setattr(Client, "subscribe", counting)
+    topics = [f"voxgauge/{name}" for name in "abcd"]
+    flags = {"broker": mosquitto.url, "database": "postgresql:///unused", "topic": topics}
+    with closing(Subscription(load_collector_settings(flags, {}))) as subscription:
+        subscription.open()
+        publish(mosquitto.port, summary_message("d", 1))
+        assert wait_for(subscription.take)[0].topic.startswith("voxgauge/d/summary/")
+    assert sizes == [8, 8, 4]
 
 
 def test_a_session_sheds_the_filters_of_an_earlier_run(collect, mosquitto, url):
