@@ -55,6 +55,12 @@ def test_an_import_matches_score_and_keeps_its_ids(run, run_voxgauge, subscriber
     assert subscriber.messages("summary") == summaries
 
 
+def test_a_fast_run_takes_the_date_in_the_name(run, run_voxgauge, subscriber, speech, tmp_path):
+    soundfile.write(file := tmp_path / "visit 20250301_093000.wav", speech[: 4 * 16_000], 16_000)
+    assert run_voxgauge(*run, "--input", file, "--fast", "--time-zone", "UTC").returncode == 0
+    assert subscriber.wait("summary")["start"] == "2025-03-01T09:30:00Z"
+
+
 def test_commands(run, start_voxgauge, subscriber, speech):
     subscriber.send('{"action": "mute", "id": "stale"}', retain=True)
     monitor = start_voxgauge(*run, *PIPE, "--model", "cnn", "--model", "lstm")

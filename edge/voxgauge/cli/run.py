@@ -2,12 +2,15 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from voxgauge.cli import options
 from voxgauge.cli.output import start_logging
+
+if TYPE_CHECKING:
+    from voxgauge.settings import Settings
 
 
 @click.command()
@@ -52,4 +55,18 @@ def run(config: Path | None, **flags: Any) -> None:
     settings = load_settings(flags, os.environ, config)
     start_logging(verbose=settings.verbose)
     access = load_access(settings, os.environ) if settings.dashboard else None
-    run_monitor(settings, load_login(settings, os.environ), access)
+    run_monitor(_dated(settings), load_login(settings, os.environ), access)
+
+
+def _dated(settings: "Settings") -> "Settings":
+    """A file that is not played in real time is an import, and an old one is not today's speech."""
+    file = settings.input
+    if settings.recorded_at or not (settings.fast and file and file.is_file()) or settings.piped:
+        return settings
+    from msgspec.structs import replace
+
+    from voxgauge.recordings.importing import own_date
+    from voxgauge.store import history_zone
+
+    zone = settings.time_zone or history_zone(settings.state_folder)
+    return replace(settings, recorded_at=own_date(file, zone))

@@ -69,18 +69,12 @@ class Importer:
 
     def date_of(self, path: Path, name: str | None = None) -> datetime:
         """From the file's name, or else its own tag. Raises AudioError if it has neither."""
-        try:
-            if found := time_in_name(name or path.name, self.zone):
-                return found
-            with _named(path, name), open_recording(path) as recording:
-                tag = recording.recorded_at
-            if tag is None:
-                raise SettingsError(
-                    "has no date: give --recorded-at, or put one such as 2025-03-01 in its name"
-                )
-            return parse_time(tag, self.zone)
-        except SettingsError as error:
-            raise AudioError(f"{name or path}: {error}") from error
+        if found := own_date(path, self.zone, name):
+            return found
+        raise AudioError(
+            f"{name or path}: has no date: give --recorded-at, or put one such as 2025-03-01 in"
+            " its name"
+        )
 
     def add(
         self,
@@ -190,6 +184,18 @@ class Importer:
         with suppress(VoxgaugeError), snapshot(self._folder) as database:
             return device_value(database, "trend_model")
         return None
+
+
+def own_date(path: Path, zone: ZoneInfo, name: str | None = None) -> datetime | None:
+    """From the file's name, or else its own tag. Raises AudioError for one that cannot be right."""
+    try:
+        if found := time_in_name(name or path.name, zone):
+            return found
+        with _named(path, name), open_recording(path) as recording:
+            tag = recording.recorded_at
+        return None if tag is None else parse_time(tag, zone)
+    except SettingsError as error:
+        raise AudioError(f"{name or path}: {error}") from error
 
 
 @contextmanager
