@@ -44,7 +44,7 @@ class Totals(Struct, omit_defaults=True):
         # Outside a session, other voices are only the rest of the household.
         harmless = ("no_speech", *(() if basis == "practice" else OTHER_VOICES))
         lost_s = sum(s for reason, s in unscored_s.items() if reason not in harmless)
-        kinds = _kinds(summary)
+        kinds = kinds_by_prompt(summary, summary.kinds)
         connected = mostly_connected(kinds)
         parts = {
             name: Part(value, own_s * fresh)
@@ -101,12 +101,12 @@ class Totals(Struct, omit_defaults=True):
         return part.seconds if (part := self.part(name, basis)) else 0.0
 
 
-def _kinds(summary: Summary) -> Mapping[SpeechKind, Share]:
+def kinds_by_prompt(summary: Summary, kinds: dict[SpeechKind, Share]) -> dict[SpeechKind, Share]:
     """A reading's kind follows its prompt. By its timing, a halting sentence would be `words`."""
-    if not (summary.words and summary.kinds):
-        return summary.kinds
+    if not (summary.words and kinds):
+        return kinds
     kind: SpeechKind = "words" if len(summary.words) <= MOST_WORDS_IN_A_DRILL else "connected"
-    return {kind: pool_shares(*summary.kinds.values())}
+    return {kind: pool_shares(*kinds.values())}
 
 
 def _add(sums: dict[str, float], more: Mapping[str, float]) -> None:

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 
 import numpy as np
+from msgspec.structs import replace
 
 from voxgauge.messages import Summary
 from voxgauge.results import Share, Stretch, by_kind, pool
 from voxgauge.store import queries
+from voxgauge.store.totals import kinds_by_prompt
 from voxgauge.trends.records import Fatigue, Sitting
 from voxgauge.trends.variation import student_t
 
@@ -35,6 +37,7 @@ def build_sitting(stored: queries.Sitting) -> Sitting:
         for each in summaries
         if each.kinds
     ]
+    course = [replace(each, kinds=kinds_by_prompt(first, each.kinds)) for each in course]
     score = _mean(summaries, "score")
     hearing: dict[str, float | str | None] = {}
     if first.hearing_loss is not None:
