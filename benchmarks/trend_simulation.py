@@ -6,15 +6,17 @@ uv run benchmarks/trend_simulation.py
 import argparse
 from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
 
-from voxgauge.measures import TASKS, measures_of
+from voxgauge.measures import MEASURES, TASKS, measures_of
 from voxgauge.trends.comparison import BASELINE_DAYS, compare
 from voxgauge.trends.rules import CLARITY, Rule, rule_for
 from voxgauge.trends.variation import Days
 
-GAP = 45.0  # Points from typical to severe speakers.
+GAP = 43.0  # Points from typical to severe speakers.
 LEVEL = 60.0
+RISE_DB = 8.0  # Of loudness, over a course of therapy.
 # People who share their days are simulated together, as the rows of one array.
 GROUP = 250
 # Some people vary more than others: 95% lie between 0.6 and 1.6 times the usual deviation.
@@ -50,6 +52,7 @@ SCENARIOS = {
     "monthly": MONTHLY,
     "monthly, 1.3 times the spread": replace(MONTHLY, spread=1.3),
 }
+LEVEL_SCENARIOS = {"daily": CORRELATED, "weekly": WEEKLY, "monthly": MONTHLY}
 # Free speech, read sentences and read words; then every other verdict of every task. Loudness is
 # judged in dB SPL or in dBFS, and a vowel's length in the task that asks for one.
 RULES = [CLARITY] * 3 + [
@@ -115,14 +118,30 @@ def simulate(habit: Habit, people: int, seed: int = 0) -> dict[str, float]:
     return {name: float(np.mean([group[name] for group in groups])) for name in groups[0]}
 
 
+def simulate_level(habit: Habit, people: int, seed: int = 0) -> dict[str, float]:
+    """The recorded level, with a gain that differs each time, and with one that is kept."""
+    chance, rule = np.random.default_rng(seed), rule_for(MEASURES["level_dbfs"], "speech")
+    loose = msgspec.structs.replace(rule, usual_spread=rule.loose_spread)
+    false, risen = [], []
+    for _ in range(max(people // GROUP, 1)):
+        days, seconds = schedule(habit, chance)
+        values = steady(habit, loose, days, seconds, chance)
+        false.append(compare(Days(days, values, seconds, rule)).direction.any(axis=1))
+        values = steady(habit, rule, days, seconds, chance) + RISE_DB * days / days[-1]
+        risen.append(compare(Days(days, values, seconds, rule)).direction[:, -1] == 1)
+    return {"false change, any gain": float(np.mean(false)), "rise shown": float(np.mean(risen))}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, default=4000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     print(f"{len(RULES)} verdicts for each of {options.people} people")
-    for name, habit in SCENARIOS.items():
-        shares = simulate(habit, options.people, options.seed)
+    runs = [(name, simulate, habit) for name, habit in SCENARIOS.items()]
+    runs += [(f"level, {name}", simulate_level, habit) for name, habit in LEVEL_SCENARIOS.items()]
+    for name, run, habit in runs:
+        shares = run(habit, options.people, options.seed)
         print(f"{name:37}", *(f"| {outcome} {share:5.1%}" for outcome, share in shares.items()))
 
 

@@ -18,6 +18,7 @@ _SPACINGS = (1, 7, 30)  # The days between recordings for which a rule gives its
 _BASELINE_WITHIN_DAYS = 14
 _RECENT_WITHIN_DAYS = 7
 _EARLY_DAYS = (BASELINE_DAYS, 30)
+_EARLY_VISITS = (2, 3, BASELINE_DAYS)
 _LEAST_WEIGHT = 1 / 3
 _AGES = range(RECENT_DAYS)
 # Most of the days must each be this part of the way to the threshold.
@@ -84,18 +85,19 @@ def compare(days: Days) -> Comparison:
         count = sum((away[ago] > distance) & (ago < end - first) for ago in _AGES)
         return np.asarray(2 * count > end - first)
 
-    def needed(first: Indices) -> Values:
+    def needed(first: Indices, *, to_suspect: bool = False) -> Values:
         """How far from the baseline the mean of the days from `first` must be."""
-        deviation, freedom = variation.before(first)
+        z, lengths = (_Z_SUSPECTED, _EARLY_VISITS) if to_suspect else (strictness, _EARLY_DAYS)
+        deviation, freedom = (variation.before if to_suspect else variation.for_a_verdict)(first)
         lacking_days = np.maximum(FEWEST_RECENT_DAYS - (end - first), 0)
-        strict = student_t(strictness + _PER_LACKING_DAY * lacking_days, freedom) * deviation
+        strict = student_t(z + _PER_LACKING_DAY * lacking_days, freedom) * deviation
         own, found = days.uncertainty(first, end), []
         # The first days are known better than a baseline of one visit, and the first month better.
-        for most in _EARLY_DAYS:
+        for most in lengths:
             early = np.clip(first, 1, most)
             offset = side * (days.mean(start, early) - baseline)
             found.append(offset + strict * np.sqrt(days.uncertainty(start, early) + own))
-        return np.minimum(*found)
+        return np.asarray(np.min(found, axis=0))
 
     threshold = np.maximum(needed(first), floor)
     agreed = most_beyond(first, _AGREEMENT * threshold)
@@ -112,7 +114,8 @@ def compare(days: Days) -> Comparison:
 
     # A steady course may be slow enough that no few days stand out from those before them.
     slope, slope_uncertainty = days.slope(start, end)
-    steep = student_t(slope_strictness, freedom) * deviation * np.sqrt(slope_uncertainty)
+    slope_error = variation.for_a_verdict(first)[0] * np.sqrt(slope_uncertainty)
+    steep = student_t(slope_strictness, freedom) * slope_error
     latest = np.minimum(np.maximum(end - FEWEST_RECENT_DAYS, earliest), first)
     drifted = (side * slope > steep) & np.isin(end, _SLOPE_DAYS) & most_beyond(latest, smallest)
     threshold, agreed = np.where(drifted, floor, threshold), agreed | drifted
@@ -122,6 +125,11 @@ def compare(days: Days) -> Comparison:
     far = size > np.maximum(student_t(_Z_SUSPECTED, freedom) * deviation * spread, smallest)
     far &= most_beyond(first, smallest)
     far |= np.minimum(*away[:2]) > threshold  # Two days in a row.
+    if (latest < first).any():
+        # One visit against one is too unsure to doubt much. The last few against the first few can.
+        wanted = np.maximum(needed(latest, to_suspect=True), smallest)
+        lasting = (side * (days.mean(latest, end) - baseline) > wanted) & (size > smallest)
+        far |= (latest < first) & lasting & most_beyond(latest, smallest)
     day_margin = student_t(Z_INTERVAL, freedom) * deviation
     return Comparison(
         variation=variation,

@@ -16,6 +16,8 @@ _LAGS = (1, 2, 3)
 _FREEDOM_PER_STEP = 2 / (2 * len(_LAGS) + 1)
 # The usual variation counts for this many days, so that a steady first week is not trusted.
 _USUAL_FREEDOM = 16.0
+_STEADY_TO_USUAL = 2.0  # Days that vary less than this came from one set-up.
+_FEWEST_STEADY_DAYS = 4  # Three are too often alike by chance.
 
 
 class Days:
@@ -61,7 +63,7 @@ class Variation:
     """Measured from the steps between nearby days, less their mean, so that a drift adds none."""
 
     def __init__(self, days: Days, usual: Values) -> None:
-        self._usual, self._steps = usual, []
+        self._usual, self._loose, self._steps = usual, days.rule.loose_spread, []
         for lag in _LAGS[: len(days.numbers) - 1]:
             steps = days.values[..., lag:] - days.values[..., :-lag]
             shared = 2 * _CARRY_OVER ** (days.numbers[lag:] - days.numbers[:-lag])
@@ -81,6 +83,17 @@ class Variation:
             squares = squares + _FREEDOM_PER_STEP * np.maximum(about_mean, 0)
             freedom += _FREEDOM_PER_STEP * np.maximum(end - first - 1, 0)
         return np.sqrt(squares / freedom), freedom
+
+    def for_a_verdict(self, end: Indices) -> tuple[Values, Values]:
+        """As `before`, but at least the rule's `loose_spread` until the days prove steadier."""
+        deviation, freedom = self.before(end)
+        if not self._loose:
+            return deviation, freedom
+        own_freedom = freedom - _USUAL_FREEDOM
+        own_squares = deviation**2 * freedom - _USUAL_FREEDOM * self._usual**2
+        steady = own_squares < own_freedom * (_STEADY_TO_USUAL * self._usual) ** 2
+        steady &= end >= _FEWEST_STEADY_DAYS
+        return np.where(steady, deviation, np.maximum(deviation, self._loose)), freedom
 
 
 def running(values: Values, delay: int = 0) -> Values:

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from voxgauge.measures import MEASURES
 from voxgauge.trends.comparison import compare
-from voxgauge.trends.rules import CLARITY
+from voxgauge.trends.rules import CLARITY, rule_for
 from voxgauge.trends.variation import Days, student_t
 from voxgauge.trends.visits import compare_visits
 
@@ -34,6 +35,21 @@ def test_simulated_people_get_the_right_answer(habit, people):
     shares = simulation["simulate"](simulation[habit], people)
     assert shares["false change, any measure"] <= 0.05
     assert shares["half the gap caught"] >= 0.9
+
+
+@pytest.mark.parametrize("habit", ["WEEKLY", "MONTHLY"])
+def test_a_gain_that_differs_between_visits_is_no_change_of_voice(habit):
+    simulation = runpy.run_path(SIMULATION)
+    shares = simulation["simulate_level"](simulation[habit], 1000)
+    assert shares["false change, any gain"] <= 0.05
+
+
+@pytest.mark.parametrize("steady_visits", [2, 3, 6])
+def test_a_rate_that_has_stayed_a_third_lower_is_not_stable(steady_visits):
+    rates = np.where(np.arange(12) < steady_visits, 3.8, 2.5)
+    rule = rule_for(MEASURES["syllables_per_s"], "speech")
+    found = compare(Days(30 * np.arange(12), rates, np.full(12, 30.0), rule))
+    assert (found.suspected | (found.direction < 0))[steady_visits + 2 :].all()
 
 
 @given(DAYS)
