@@ -88,7 +88,7 @@ def _sentences(signals: Sequence[Signal]) -> np.ndarray:
     """A scene has one sentence, and several scenes can have the same."""
     prompts = {(each.challenge, each.scene): each.prompt for each in signals if each.scene}
     return _numbered(
-        prompts.get((each.challenge, each.scene), each.prompt) or each.scene or each.name
+        prompts.get((each.challenge, each.scene or ""), each.prompt) or each.scene or each.name
         for each in signals
     )
 

@@ -4,7 +4,7 @@ Each takes log-mel frames shaped (recordings, frames, bands), and gives for each
 the classes and one more, for an exercise. `final_weights` are laid out as `architectures` has them.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import nn
@@ -59,7 +59,7 @@ class Lstm(nn.Module):
         super().__init__()
         transform = cepstral_transform(self.front_end) * feature_scale(self.front_end)
         self.transform = nn.Buffer(torch.from_numpy(transform))
-        self.lstm: Any = nn.LSTM(self.front_end.width, 128, batch_first=True)
+        self.lstm = cast(Any, nn.LSTM(self.front_end.width, 128, batch_first=True))
         self.classes = nn.Linear(128, CLASSES + 1)
         with torch.no_grad():  # From the start, its units remember for 2 to 200 frames.
             spans = torch.empty(128).uniform_(0, 5.3)
