@@ -14,22 +14,22 @@ UNFAMILIAR: NotCounted = "unfamiliar_voice"  # Until another day confirms it: se
 COUNTED: tuple[Basis, ...] = get_args(Basis)
 # The reasons under which a summary holds speech that may not be the user's.
 OTHER_VOICES = ("other_speaker", "two_voices")
-# The speaker check mistakes some of a stranger's speech for the user's. In a minute that is mostly
-# other voices, such as television, what passed the check is probably those mistakes.
+# The speaker check lets some of other people's speech through. So a minute counts only if the user
+# spoke at least half as long as others did; otherwise what passed is probably such mistakes.
 _LEAST_OWN_TO_OTHERS = 0.5
 
 
 class Origin(Struct, frozen=True, kw_only=True):
     microphone: str  # Each name has its own baseline.
-    # Identifies the audio of a file or a pipe, such as by its digest. None for a live microphone.
+    # A digest of a file or a pipe, to recognise it if it comes again. None for a microphone.
     recording: str | None = None
-    # A digest of the decoded audio. With it, the summaries are those of the whole recording.
+    # A digest of the decoded audio. Set only when the summaries cover the whole recording.
     samples: str | None = None
     name: str | None = None  # The file's name.
     began: datetime | None = None  # The time of the recording's first sample.
     dated: bool = True  # False if nobody said when it was recorded, so that `began` is a guess.
     day_only: bool = False  # Only the date was given, and `began` is that day's midnight.
-    # The setting of the clock that dated it, if NTP had not confirmed that setting.
+    # Set if NTP had not confirmed the clock, so that the date can be corrected after a jump.
     doubtful_clock: ClockSetting | None = None
 
     @property
