@@ -10,7 +10,7 @@ from support.voices import in_a_room, vowel
 from support.waiting import wait_for
 
 from voxgauge.models.bundle import DEFAULT_MODEL, Bundle
-from voxgauge.store import Store, queries
+from voxgauge.store import Origin, Store, queries
 from voxgauge.store.database import snapshot
 
 PLAN = "name: Mornings\nsteps:\n  - {task: vowel, count: 2}\n"
@@ -71,6 +71,17 @@ def test_a_task_counts_against_the_plan_and_its_result_is_kept_until_removed(
         cleared = {f"result/{DEFAULT_MODEL}", f"latest/{DEFAULT_MODEL}", "day"}
         wait_for(lambda: {topic for topic, data, _ in late.received if not data} == cleared)
         wait_for(lambda: late.messages("practice")[-1]["homework"]["share_done"] == 0)
+
+
+def test_an_imported_files_name_is_not_sent(start, subscriber, state):
+    start()
+    subscriber.wait("trend")
+    with closing(Store(state)) as store:
+        origin = Origin(microphone="file", recording="a", samples="a", name="Ann Lee.wav")
+        store.add([session(0)], origin)
+    subscriber.command("a", "list_sessions")
+    assert [each["kind"] for each in subscriber.wait("sessions")["sessions"]] == ["recording"]
+    assert not any(b"Ann Lee" in payload for _, payload, _ in subscriber.received)
 
 
 def test_the_history_is_listed_reset_and_changed_from_outside(start, subscriber, state):

@@ -49,7 +49,7 @@ class ListedSession(Struct, frozen=True, kw_only=True):
 
     id: str  # What `remove` takes.
     kind: Literal["session", "recording", "trial"]
-    name: str | None
+    name: str | None  # Its label. A file's name is often the user's, so it is not sent.
     timed: bool  # If not, only its date is known.
     counted: bool
     not_counted: str | None

@@ -119,7 +119,7 @@ def _listed(sitting: queries.Sitting) -> ListedSession:
     return ListedSession(
         id=sitting.id,
         kind=sitting.kind,
-        name=sitting.name,
+        name=sitting.summaries[0].label,
         timed=sitting.timed,
         counted=sitting.counted,
         not_counted=sitting.not_counted,
