@@ -11,7 +11,6 @@ import click
 from voxgauge.cli import _history, options
 from voxgauge.cli.output import complain, start_logging
 from voxgauge.errors import AudioError, SettingsError
-from voxgauge.measures import TASKS
 from voxgauge.system.text import printable
 
 if TYPE_CHECKING:
@@ -27,12 +26,7 @@ if TYPE_CHECKING:
     metavar="DATE",
     help="Default: the manifest's, a date in the file's name, or the file's own tag.",
 )
-@click.option(
-    "--task",
-    type=click.Choice(TASKS, case_sensitive=False),
-    help="What the person was asked to do. Default: speech.",
-)
-@click.option("--prompt", metavar="TEXT", help="The text of the task reading.")
+@options.task
 @options.channel
 @options.model
 @click.option("--microphone-name", metavar="NAME", help="Each has its baseline. Default: file.")

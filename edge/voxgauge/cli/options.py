@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from voxgauge.measures import TASKS
+
 _Command = Callable[..., None]
 
 
@@ -38,6 +40,14 @@ channel = click.option(
     type=click.IntRange(1),
     metavar="N",
     help="Score this channel, counted from 1. Default: the loudest.",
+)
+task = together(
+    click.option(
+        "--task",
+        type=click.Choice(TASKS, case_sensitive=False),
+        help="What the person was asked to do. Default: speech.",
+    ),
+    click.option("--prompt", metavar="TEXT", help="The text of the task reading."),
 )
 rig = together(
     click.option(

@@ -12,7 +12,6 @@ from voxgauge.cli import options
 from voxgauge.cli.output import complain
 from voxgauge.cli.score_rows import Layout, Row
 from voxgauge.errors import AudioError, SettingsError
-from voxgauge.measures import TASKS
 
 if TYPE_CHECKING:
     from voxgauge.batch.pool import Job
@@ -25,12 +24,7 @@ _MANIFEST_SUFFIXES = (".csv", ".tsv")
 @click.argument("paths", nargs=-1, type=Path, metavar="PATH...")
 @click.option("--manifest", type=Path, metavar="FILE", help="A table of files, one a row.")
 @options.model
-@click.option(
-    "--task",
-    type=click.Choice(TASKS, case_sensitive=False),
-    help="What the person was asked to do. Default: speech.",
-)
-@click.option("--prompt", metavar="TEXT", help="The text of the task reading.")
+@options.task
 @options.channel
 @options.rig
 @click.option(

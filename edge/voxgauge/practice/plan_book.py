@@ -41,10 +41,6 @@ class PlanBook(Struct, frozen=True, kw_only=True):
         return self.entries[-1].plan if self.entries else SHIPPED_PLAN
 
     @property
-    def is_shipped(self) -> bool:
-        return self.current == SHIPPED_PLAN
-
-    @property
     def changed_at(self) -> datetime | None:
         return self.entries[-1].set_at if self.entries else None
 
