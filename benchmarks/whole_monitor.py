@@ -125,6 +125,7 @@ def main() -> None:
         def resident_mb() -> float:
             return monitor.memory_info().rss / 1e6
 
+        measure("the first speech of the day, which brings a new trend", played)
         measure("speech", played)
         measure("a quiet room", np.random.default_rng(0).normal(0, 1e-3, len(played)))
         with connect(f"ws://127.0.0.1:{port}/live", max_queue=None, proxy=None) as socket:

@@ -36,6 +36,8 @@ from voxgauge.trends import History
 log = logging.getLogger(__name__)
 
 _REFRESH_S = 3600.0  # A trend goes stale without any new summary.
+# One more minute barely moves a trend, and years of history cost more than scoring it did.
+_TREND_AFTER_MINUTES_S = 600.0
 
 
 class Digests:
@@ -54,6 +56,8 @@ class Digests:
         self._last_session: str | None = None
         self._revisions = 0
         self._broker_may_hold_more = False
+        self._minute_added = self.trend_behind = False
+        self._last_speech: datetime | None = None
         self._valid = 0.0, 0.0  # In Unix time, so that a jump of the clock ends it too.
 
     def begin(self, recovered: list[Summary]) -> None:
@@ -66,22 +70,37 @@ class Digests:
     def note_stored(self, summary: Summary) -> None:
         self._last_session = summary.session or self._last_session
 
+    def note_minute(self) -> None:
+        """In place of `outdated`, for a minute of live speech outside sessions."""
+        self._minute_added = True
+
     def refresh(self) -> None:
         """It is cheap while nothing is due."""
         now = time.time()
-        if not self.outdated and self._valid[0] <= now < self._valid[1]:
+        since, until = self._valid
+        if self.trend_behind or self._minute_added:
+            until = min(until, since + _TREND_AFTER_MINUTES_S)
+        due = self.outdated or not since <= now < until
+        if not (due or self._minute_added):
             return
-        self.outdated, self._valid = False, (now, now + _REFRESH_S)
+        self.outdated = self._minute_added = self.trend_behind = False
+        if due:
+            self._valid = now, now + _REFRESH_S
         try:
             with snapshot(self._store.folder) as database:
                 zone = queries.zone(database)
                 today = datetime.fromtimestamp(now, zone).date()
-                self._valid = now, min(now + _REFRESH_S, midnight(today + timedelta(1), zone))
+                last = self._last_speech
+                self.trend_behind = bool(not due and last and last.astimezone(zone).date() == today)
+                if not self.trend_behind:
+                    self._valid = now, min(now + _REFRESH_S, midnight(today + timedelta(1), zone))
                 self._show_removals(database)
                 self._show_latest(database)
                 if self._speech:
                     self._show_practice(database, today)
-                    self._show_day(database, self._speech.name, self._show_trend())
+                    if not self.trend_behind:
+                        self._last_speech = self._show_trend()
+                    self._show_day(database, self._speech.name, self._last_speech)
         except VoxgaugeError as error:
             if is_damage(error):
                 raise sqlite3.DatabaseError(str(error)) from error

@@ -178,6 +178,9 @@ class Recorder:
                 soon = self._outbox.resending or self._recount_at is not None
                 self._wakeup.wait(_BUSY_POLL_S if soon and not self._error else _POLL_S)
             self._work()
+            if self._digests.trend_behind:
+                self._digests.outdated = True
+                self._work()
             self._deliver_rest()
         finally:
             self._closing = True
@@ -199,7 +202,8 @@ class Recorder:
             stored = self._store.add(summaries, origin)
             if origin.doubtful_clock not in (None, self._dated_by):
                 self._dated_by = None
-            self._note_change()
+            live = origin.recording is None
+            self._note_change(minutes=live and all(each.kind == "minute" for each in summaries))
             for summary in stored:
                 self._digests.note_stored(summary)
                 self._receiver.receive(summary)
@@ -242,9 +246,12 @@ class Recorder:
             self._dated_by = clock
         self._note_change()
 
-    def _note_change(self) -> None:
+    def _note_change(self, *, minutes: bool = False) -> None:
         self._outbox.changed()
-        self._digests.outdated = True
+        if minutes:
+            self._digests.note_minute()
+        else:
+            self._digests.outdated = True
         self._recount_soon()
 
     def _recount_soon(self) -> None:
