@@ -1,11 +1,11 @@
 format: 1
 name: clarity
-version: dynamic-5b018acd
+version: dynamic-a6fd1dd5
 description: Whisper-tiny's encoder, with a head that rates each speech sound
 kind: speech
 network:
   file: model.tflite
-  sha256: 5b018acd6319fd2b499137afbc964a8190b9bdf962243002e673f8e4f7041b94
+  sha256: a6fd1dd50fa52a0643476361d118023355fa798f5a8e2a7983af23559dd499e9
   known_answer:
     clipped: [0.01097]
     no_speech: [0.00101]

@@ -80,7 +80,7 @@ def topics():
     """Each device's own, and its discovery topics."""
     spec = Bundle.find("cnn").spec
     own = {name: {f"voxgauge/{name}/{leaf}" for leaf in LEAVES} for name in DEVICES}
-    found = {name: set(discovery(name, spec)) for name in DEVICES}
+    found = {name: set(discovery(name, [spec])) for name in DEVICES}
     commands = {f"voxgauge/{name}/command" for name in DEVICES}
     return own, found, commands.union(*own.values(), *found.values(), [BIRTH_TOPIC])
 

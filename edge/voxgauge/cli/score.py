@@ -173,6 +173,6 @@ def _with_progress(items: Iterable[Any], total: int) -> Iterator[Any]:
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    console = Console(stderr=True)
+    console = Console(stderr=True, soft_wrap=True)  # A path broken over two lines cannot be copied.
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
         yield from progress.track(items, total, description="Scoring")

@@ -35,9 +35,10 @@ def export(weights: Mapping[str, Floats], folder: Path) -> Bundle:
         network = Network({name: tf.constant(each) for name, each in weights.items()}, OPERATIONS)
         heard = network.hear(network.encode(frames))
         pooled = network.pooled_sounds(heard)
-        odds = tf.split(tf.sigmoid(heard.reasons + caution), len(REASONS), axis=1)
-        reasons = dict(zip(REASONS, odds, strict=True))
-        reasons["no_speech"] = tf.maximum(reasons["no_speech"], reasons.pop("exercise"))
+        odds = tf.sigmoid(heard.reasons + caution)
+        reasons = {name: odds[:, place : place + 1] for place, name in enumerate(REASONS[2:], 2)}
+        # An exercise is declined as no speech. The GPU backend fails on a maximum of two scalars.
+        reasons["no_speech"] = tf.reduce_max(odds[:, :2], axis=1, keepdims=True)
         score = network.dense(pooled, "score")
         return {"score": score, "pooled": pooled, "phones": heard.phones, **reasons}
 
