@@ -45,7 +45,7 @@ def test_a_phone_signs_in_enrols_and_calibrates(page, monitor, subscriber, speec
     subscriber.wait("setup", task="calibrate", state="listening")
     speak(running, speech)
     page.get_by_label("What the meter showed").fill("72,5 dB")
-    button(page, "Save").click()
+    press_again(page, "Save")
     expect(page.locator("#calibrate")).to_contain_text("Calibrated on")
     expect_tidy(page)
     profile = Profile.load(tmp_path)
