@@ -1,7 +1,9 @@
 """The schema of a bundle's `model.yaml`."""
 
 import math
+import zlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
@@ -18,7 +20,10 @@ _Frames = Annotated[int, Meta(ge=1, le=10_000)]
 
 
 class GpuFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The same network in operators that the GPU has, less the weights that both files hold."""
+    """The same network in operators that the GPU has, less the weights that both files hold.
+
+    Unrolled loops repeat themselves, so the file is compressed.
+    """
 
     file: Annotated[str, Meta(pattern=r"^[\w.-]+\.part$")]
     sha256: str  # Of the whole.
@@ -26,6 +31,8 @@ class GpuFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     shared_at: int  # Where they belong in this one.
 
     def whole(self, part: bytes, cpu_content: bytes) -> bytes:
+        with suppress(zlib.error):  # A damaged part then fails the checksum.
+            part = zlib.decompress(part)
         return part[: self.shared_at] + cpu_content[slice(*self.shared)] + part[self.shared_at :]
 
 

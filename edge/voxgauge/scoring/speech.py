@@ -59,6 +59,7 @@ class SpeechScorer:
         kept_samples = max(WINDOW_SAMPLES, *(model.kept_samples for model in self._models))
         self._kept_steps = -(-kept_samples // STEP_SAMPLES) + _SETTLING_STEPS
         self._collector: Collector | None = None
+        self._idle = False
         self._speaker: SpeakerCheck | None = None
         self._encoder: Encoder | None = None
         self._whose: WhoseVoice | None = None

@@ -23,6 +23,7 @@ class VoiceTrack:
     """Frames are computed only around speech and periodic sound, so silence costs a probe."""
 
     def __init__(self) -> None:
+        self._voiced: VoicedWindow | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -97,7 +98,7 @@ class VoiceTrack:
     def _forget(self) -> None:
         self._frames = RecentRows(np.zeros((_KEPT_STEPS * FRAMES_PER_STEP, WIDTH), np.float32))
         self._finder = VowelFinder()
-        self._voiced: VoicedWindow | None = None
+        self._voiced = None
 
     def _probe(self) -> bool:
         if self._now - self._probed_at < _STEPS_BETWEEN_PROBES:
