@@ -16,7 +16,7 @@ case "$(id -u) ${1-}" in
     exec setpriv --reuid=voxgauge --regid=voxgauge --init-groups "$program" "$@"
     ;;
   *" doctor" | *" report" | *" erase" | *" enroll" | *" calibrate" | \
-    *" import" | *" recordings" | *" remove")
+    *" import" | *" recordings" | *" remove" | *" history")
     echo "voxgauge: this is your own set-up; for the service's, run: sudo voxgauge $1" >&2
     ;;
 esac

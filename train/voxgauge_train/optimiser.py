@@ -1,6 +1,5 @@
 """The scaffold of every network that PyTorch trains: AdamW, with a warm-up and a linear fall."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -55,9 +54,3 @@ class Optimiser:
 
 def for_steps(steps: int) -> Iterator[float]:
     return (step / steps for step in range(steps))
-
-
-def for_seconds(seconds: float) -> Iterator[float]:
-    began = time.monotonic()
-    while (done := (time.monotonic() - began) / seconds) < 1:
-        yield done

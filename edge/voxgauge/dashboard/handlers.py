@@ -7,7 +7,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
@@ -37,6 +36,7 @@ from voxgauge.dashboard.trials import FILE_NAMES, LARGEST_ANALYSIS_BYTES, TrialA
 from voxgauge.dashboard.worker import Worker
 from voxgauge.errors import SettingsError, VoxgaugeError
 from voxgauge.messages.commands import LARGEST_LONG_COMMAND_BYTES
+from voxgauge.system.uploads import upload_folder
 
 MOST_BROWSERS = 32
 _MOST_UNSENT_BYTES = 4 << 20
@@ -257,7 +257,8 @@ class Upload(Guarded):
         connection.set_max_body_size(_LARGEST_UPLOAD_MB * 10**6)
         connection.set_body_timeout(_UPLOAD_PATIENCE_S)
         self._fault: OSError | None = None
-        self._path = Path(self._cleanup.enter_context(TemporaryDirectory("-voxgauge")), "upload")
+        waiting = self._cleanup.enter_context(upload_folder(Path(self._folder)))
+        self._path = Path(waiting, "upload")
         self._file = self._cleanup.enter_context(self._path.open("wb", buffering=0))
 
     def data_received(self, chunk: bytes) -> None:

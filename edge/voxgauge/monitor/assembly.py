@@ -45,6 +45,7 @@ from voxgauge.store.device_values import device_value
 from voxgauge.system.malloc import share_one_heap
 from voxgauge.system.signals import stopped_by_signals_and_dead_threads
 from voxgauge.system.state_folder import claim_state_folder
+from voxgauge.system.uploads import delete_uploads
 from voxgauge.system.wakeup import Wakeup
 
 log = logging.getLogger(__name__)
@@ -81,6 +82,7 @@ def run_monitor(
         else:
             source = open_source(settings, loop_wakeup, stack)
         stack.enter_context(claim_state_folder(folder))
+        delete_uploads(folder)
         store = stack.enter_context(closing(_open_store(settings, scorer)))
         device, plans = settings.id or store.default_device_id, _plans(settings)
         disk = stack.enter_context(ThreadPoolExecutor(1, "disk"))

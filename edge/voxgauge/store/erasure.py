@@ -15,6 +15,7 @@ from voxgauge.store.database import STORE_FILE, close_after_writing, open_for_wr
 from voxgauge.store.device_values import set_device_value
 from voxgauge.store.salvage import remains, set_last_seq
 from voxgauge.system.state_folder import claim_state_folder
+from voxgauge.system.uploads import delete_uploads
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +48,7 @@ def erase_user_data(folder: Path) -> Erased:
     check_erasable(folder)
     path = folder / STORE_FILE
     with claim_state_folder(folder):
+        delete_uploads(folder)
         values, last_seq, count = remains(path)
         states = [folder / PROFILE_FILE, folder / PLANS_FILE]
         drafts = [each.with_suffix(".new") for each in states]

@@ -19,7 +19,6 @@ LEVEL_BANDS = BANDS_HEARD // 4
 SHAPES = 5
 # Under a window's peak. The recogniser that training starts from has the same range.
 RANGE_DB = 64.0
-DB_PER_NAT = 10 / np.log(10)
 
 _STEPS = WINDOW_FRAMES * FRONT_END.hop_samples // STEP_SAMPLES
 _TOKEN_VALUES = TOKEN_FRAMES * BANDS_HEARD
