@@ -26,6 +26,8 @@ let knownSteps = null;
 let screenLock = null;
 
 const promptKey = (index, prompt) => `${index}/${prompt}`;
+// A message may list a step and no progress for it.
+const progressOf = (practice, index) => practice?.homework?.steps?.[index] ?? {};
 
 export function startGuide(page) {
   listen("voice", ({ data }) => {
@@ -49,7 +51,8 @@ export function startGuide(page) {
 export function nextGo({ practice }) {
   const indexes = [...(practice?.steps?.keys() ?? [])];
   for (const index of indexes.includes(guide.chosen) ? [guide.chosen, ...indexes] : indexes) {
-    const [step, { done, next_prompt }] = [practice.steps[index], practice.homework.steps[index]];
+    const step = practice.steps[index];
+    const { done = 0, next_prompt } = progressOf(practice, index);
     const extra = done >= step.count;
     if (extra ? index !== guide.chosen : guide.passed.has(index)) continue;
     let [prompt] = step.prompts;
@@ -109,7 +112,7 @@ export function advance(page) {
   const heard = figureOf(result) !== null;
   const waitMs = Math.max((heard && go.task === "reading" && !result.words?.some(missed) ? RESULT_MS : REST_MS) - age(result), 0);
   if (!go.judged) {
-    const counted = go.extra ? heard : device.practice?.homework.steps[go.index]?.done > go.done;
+    const counted = go.extra ? heard : progressOf(device.practice, go.index).done > go.done;
     if (heard && !counted && age(result) < STORING_MS) return waitMs;
     judge(go, counted, device);
   }
@@ -124,7 +127,7 @@ function judge(go, counted, device) {
   guide.misses = counted ? 0 : guide.misses + 1;
   if (!counted) return;
   // The device's `next_prompt` stays on one that was skipped, so then the page keeps its own place.
-  const stuck = guide.passed.has(promptKey(go.index, device.practice.homework.steps[go.index]?.next_prompt));
+  const stuck = guide.passed.has(promptKey(go.index, progressOf(device.practice, go.index).next_prompt));
   if (go.extra || stuck) guide.passed.add(promptKey(go.index, go.prompt));
   if (nextGo(device)?.extra) guide.chosen = null;
 }
