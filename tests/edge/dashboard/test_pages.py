@@ -24,11 +24,12 @@ def test_a_phone_signs_in_enrols_and_calibrates(page, monitor, subscriber, speec
     page.goto(running.url)
     for offered in ("wrong", "pässword 1 "):
         page.get_by_label("password").fill(offered)
-        button(page, "Sign in").click()
-    page.get_by_role("link", name="Set up").click()
+        with page.expect_navigation():
+            button(page, "Sign in").click()
+    page.get_by_label("Views").get_by_role("link", name="Set up").click()
     subscriber.command(1, "start")
     expect(page.locator("#sign-detail")).to_contain_text("In a session")
-    button(page, "Learn my voice").click()
+    press_again(page, "Learn my voice")
     press_again(page, "End the session")
     subscriber.wait("setup", state="listening")
     speak(running, np.zeros(32 * 16_000))
@@ -41,7 +42,7 @@ def test_a_phone_signs_in_enrols_and_calibrates(page, monitor, subscriber, speec
     speak(running, np.tile(speech, 2))
     expect(page.locator("#enroll")).to_contain_text("Done.")
 
-    button(page, "Calibrate").click()
+    press_again(page, "Calibrate")
     subscriber.wait("setup", task="calibrate", state="listening")
     speak(running, speech)
     page.get_by_label("What the meter showed").fill("72,5 dB")
@@ -56,10 +57,10 @@ def test_a_phone_signs_in_enrols_and_calibrates(page, monitor, subscriber, speec
     button(page, "Cancel").dblclick(delay=150)
     expect(button(page, "Forget my voice")).to_be_visible()
     expect(page.get_by_role("dialog")).to_be_hidden()
-    page.get_by_role("link", name="Practice").click()
+    press_again(page, "Practice", role="link")
     expect(page.locator("#result-ending")).to_have_text("It ended when Set up began.")
     press_again(page, "Device", role="link")
-    button(page, "Sign out").click()
+    press_again(page, "Sign out")
     expect(button(page, "Sign in")).to_be_visible()
 
 
@@ -77,11 +78,11 @@ def test_history_reports_and_a_new_baseline(page, monitor, tmp_path):
     page.get_by_text(MARKUP).and_(page.locator("summary bdi")).click()
     expect(page.locator("#past details svg").filter(visible=True).first).to_be_visible()
     expect_tidy(page)
-    button(page, "30 days").click()
+    press_again(page, "30 days")
     expect(page.locator("#past details")).to_have_count(0)
 
     page.get_by_label("Name", exact=True).fill("Zoë Åberg")
-    button(page, "Save the name").click()
+    press_again(page, "Save the name")
     expect(page.locator("#past")).to_contain_text("Zoë Åberg")
     with page.expect_download() as download:
         press_again(page, "Download")
@@ -127,10 +128,11 @@ def test_a_recording_is_uploaded_shown_and_removed(page, monitor, tmp_path):
     expect_tidy(page)
     assert not list(held.iterdir())
 
-    page.get_by_role("link", name="Progress").click()
+    press_again(page, "Progress", role="link")
     expect(button(page, "All")).to_have_attribute("aria-pressed", "true")
     expect(page.locator("#past figure > svg").first).to_be_visible()
     press_again(page, "Recordings", role="link")
+    page.wait_for_timeout(900)
     page.click("#recordings-list button")
     press_again(page, "Remove it")
     expect(page.locator("#recordings-list")).to_have_text("There are none.")

@@ -42,7 +42,7 @@ def test_a_plan_is_edited_and_then_leads_by_itself(page, monitor, subscriber, sp
     plan = PlanBook.load(tmp_path).current
     assert (plan.loudness_db_spl, [step.count for step in plan.steps]) == (72.5, [1, 2])
 
-    page.get_by_role("link", name="Practice").click()
+    press_again(page, "Practice", role="link")
     button(page, "Start").dblclick()
     expect(page.locator("#figure")).to_have_text("0.0")
     expect_in_first_screen(page, "#instruction", "#figure")

@@ -51,8 +51,11 @@ def test_an_engineer_runs_compares_saves_discards_and_exports_trials(
     rows.first.get_by_role("checkbox").check()
     press_again(page, "Discard 1")
     button(page, "Discard 1 trial").click()
+    expect(page.locator("#trial-done")).to_have_text("1 trial discarded.")
     expect(rows).to_have_count(3)
     page.check("#trial-all")
+    # The rows are ticked at the next drawing, and until then `uncheck` would do nothing.
+    expect(rows.get_by_role("checkbox", checked=True)).to_have_count(3)
     rows.last.get_by_role("checkbox").uncheck()
     page.fill("#trial-name", "=Monday")
     press_again(page, "Save 2")
