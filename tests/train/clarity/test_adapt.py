@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from click.testing import CliRunner
 
 from voxgauge import score_file
 from voxgauge.models.bundle import Bundle
+from voxgauge_train.clarity.adapt import Adaptation, Hearing
 from voxgauge_train.cli import main
+from voxgauge_train.data.corpora import Clip
 from voxgauge_train.evaluation.validity.slurring import slurred
 
 LEVELS = (0, 0.1, 0.5, 0.6, 0.9, 1)
@@ -85,3 +88,13 @@ def test_a_corpus_that_cannot_be_learnt_from_is_refused_with_the_cause(folder, v
     assert done.exit_code
     assert cause in done.output
     assert not (folder / "no").exists()
+
+
+def test_scatter_between_clips_does_not_pull_speakers_toward_the_middle():
+    rng, levels = np.random.default_rng(0), np.repeat([85.0, 80, 70, 55, 45, 35], 100)
+    clips = [Clip(Path(f"{n}.wav"), f"p{n // 100}") for n in range(len(levels))]
+    scores = (levels + rng.normal(0, 15, len(levels))) / 100
+    rows = np.c_[np.ones(len(levels)), scores, rng.normal(size=(len(levels), 5))]
+    adaptation = Adaptation(Hearing(clips, rows, 0 * rows), dict(zip(clips, levels, strict=True)))
+    means = adaptation.left_out_scores().reshape(6, -1).mean(axis=1)
+    assert means == pytest.approx(levels[::100], abs=5)

@@ -20,7 +20,7 @@ _RIDGES = (1e6, 30.0, 3.0, 0.3, 0.03)
 _INNER_FOLDS = 5
 # Patients are slower than controls in most corpora. This keeps the score from learning that.
 _PACE_PENALTY = 4.0
-_PACES = (0.65, 1.4)
+_SLOWER = 0.65
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ class Hearing:
     @classmethod
     def of(cls, bundle: Bundle, clips: Sequence[Clip]) -> "Hearing":
         reader, kept, rows, paced = Reader(bundle), [], [], []
-        for index, clip in enumerate(tqdm(clips, "listening", leave=False, disable=None)):
+        for clip in tqdm(clips, "listening", leave=False, disable=None):
             try:
                 samples = load_audio(clip.path)
             except AudioError:
                 continue
             if (row := reader.row(samples)) is not None:
-                other = reader.row(retimed(samples, _PACES[index % len(_PACES)]))
+                other = reader.row(retimed(samples, _SLOWER))
                 kept.append(clip)
                 rows.append(np.r_[1, row])
                 paced.append(np.r_[0, 0 * row if other is None else other - row])
@@ -54,18 +54,26 @@ class Hearing:
 
 
 class Adaptation:
-    """Every speaker counts alike, however many clips they have."""
+    """Every speaker counts alike, however many clips they have.
+
+    A speaker's clips with one label are fitted as their mean. Single clips scatter so widely that a
+    fit to them would pull every score toward the middle.
+    """
 
     def __init__(self, hearing: Hearing, wanted: Mapping[Clip, float]) -> None:
         self._rows = hearing.rows
         self._wanted = np.array([wanted[clip] for clip in hearing.clips]) / 100
         self._speakers, names = pd.factorize(np.array([clip.speaker for clip in hearing.clips]))
         self._everyone = np.arange(len(names))
+        alike = pd.DataFrame(self._rows).groupby([self._speakers, self._wanted])
+        self._means = alike.transform("mean").to_numpy()
         self._squares, self._products = [], []
         for own in (self._speakers == speaker for speaker in self._everyone):
-            rows, paced = hearing.rows[own], hearing.paced[own]
-            self._squares.append((rows.T @ rows + _PACE_PENALTY * paced.T @ paced) / len(rows))
-            self._products.append(self._wanted[own] @ rows / len(rows))
+            means, drift = self._means[own], hearing.paced[own].mean(axis=0)
+            self._squares.append(
+                means.T @ means / len(means) + _PACE_PENALTY * np.outer(drift, drift)
+            )
+            self._products.append(self._wanted[own] @ means / len(means))
 
     def weights(self, speakers: np.ndarray | None = None) -> np.ndarray:
         """For a hearing's rows. How closely to follow is chosen on speakers left out in turn."""
@@ -74,7 +82,7 @@ class Adaptation:
         for left_out in (speakers[first::_INNER_FOLDS] for first in range(_INNER_FOLDS)):
             fits = self._solve(np.setdiff1d(speakers, left_out))
             for own in (self._speakers == speaker for speaker in left_out):
-                errors += ((fits @ self._rows[own].T - self._wanted[own]) ** 2).mean(axis=1)
+                errors += ((fits @ self._means[own].T - self._wanted[own]) ** 2).mean(axis=1)
         return np.asarray(self._solve(speakers)[errors.argmin()])
 
     def left_out_scores(self) -> np.ndarray:

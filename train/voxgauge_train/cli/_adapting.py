@@ -61,6 +61,10 @@ def adapt(
         [(c.speaker, wanted[c]) for c in hearing.clips], columns=["speaker", "rating"]
     )
     click.echo(f"Scored {len(table)} of {len(wanted)} clips. Each speaker is left out in turn:")
+    if met := set(table.speaker) & set(parent.spec.training.get("speakers", ())):
+        click.echo(
+            f"{parent.spec.name} met {len(met)} of them in training, which flatters both rows."
+        )
     for stage, scores in ("Before", hearing.scores), ("After", adaptation.left_out_scores()):
         speakers = table.assign(score=scores).groupby("speaker").mean()
         error = (speakers.score - speakers.rating).abs().mean()
